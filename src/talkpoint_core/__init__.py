@@ -1,0 +1,1 @@
+"""Contracts, service clients, errors and the app skeleton that every service shares."""
