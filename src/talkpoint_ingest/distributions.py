@@ -1,0 +1,75 @@
+"""Delivery by age and gender, and by region, as canonical JSON text."""
+
+import re
+import unicodedata
+from typing import Annotated, Any
+
+import msgspec
+
+from talkpoint_ingest.cells import BadCell, nested
+from talkpoint_ingest.scrub import scrub
+
+# Meta rounds each share, which can push one just over 1.
+_Share = Annotated[float, msgspec.Meta(ge=0, le=1.01)]
+_NUMPY_GAP = re.compile(r"\}\s+\{")
+
+
+class _Demographic(msgspec.Struct, kw_only=True, gc=False):
+    age: str = "Unknown"
+    gender: str = "unknown"
+    percentage: _Share
+
+
+class _Region(msgspec.Struct, gc=False):
+    region: str
+    percentage: _Share
+
+
+_DEMOGRAPHICS = msgspec.json.Decoder(list[_Demographic], strict=False)
+_REGIONS = msgspec.json.Decoder(list[_Region], strict=False)
+
+
+def demographics(cell: object) -> str | None:
+    return _canonical(cell, _DEMOGRAPHICS, "age, gender and percentage")
+
+
+def regions(cell: object) -> str | None:
+    return _canonical(cell, _REGIONS, "region and percentage")
+
+
+def _canonical(cell: object, decoder: msgspec.json.Decoder[Any], fields: str) -> str | None:
+    try:
+        shares = _decode(cell, decoder) if isinstance(cell, str) else _convert(cell, decoder)
+        text = msgspec.json.encode(shares).decode()
+    except (msgspec.MsgspecError, ValueError, RecursionError):
+        raise BadCell(f"not a list of {fields} (0 to 1)") from None
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text)
+    if "\\" in text:  # escapes would hide a NUL or the start of a token
+        shares = [
+            {key: scrub(value) if isinstance(value, str) else value for key, value in share.items()}
+            for share in msgspec.to_builtins(shares)
+        ]
+        return msgspec.json.encode(shares).decode()
+    return scrub(text) if shares else None
+
+
+def _decode(cell: str, decoder: msgspec.json.Decoder[Any]) -> Any:
+    text = cell.strip()
+    if not text.startswith("["):  # the web export leaves the brackets out
+        text = f"[{text}]"
+    try:
+        return decoder.decode(text)
+    except msgspec.MsgspecError:
+        return _convert(nested(_NUMPY_GAP.sub("},{", text) if "\n" in text else text), decoder)
+
+
+def _convert(value: object, decoder: msgspec.json.Decoder[Any]) -> Any:
+    shares = [value] if isinstance(value, dict) else value
+    try:
+        return msgspec.convert(shares, decoder.type, strict=False)
+    except msgspec.ValidationError:
+        # Typed formats write null where the API leaves a key out.
+        objects = msgspec.convert(shares, list[dict[str, Any]])
+        given = [{key: item for key, item in each.items() if item is not None} for each in objects]
+        return msgspec.convert(given, decoder.type, strict=False)
