@@ -1,0 +1,22 @@
+"""A small tuned delta, merged into a base model's weights at load.
+
+An adapter is a safetensors file. For a weight named ``w`` it holds either ``w.up`` and ``w.down``,
+whose product is added to the weight, or ``w`` itself, which is added as it is.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from safetensors.torch import load_file
+from torch import Tensor
+
+
+def merge_adapter(weights: Mapping[str, Tensor], adapter: Path) -> None:
+    """Add the adapter to the weights, in place."""
+    delta = {name: tensor.float() for name, tensor in load_file(adapter).items()}
+    for name, tensor in delta.items():
+        if name.endswith(".up"):
+            target = name.removesuffix(".up")
+            weights[target].add_(tensor @ delta[f"{target}.down"])
+        elif not name.endswith(".down"):
+            weights[name].add_(tensor)

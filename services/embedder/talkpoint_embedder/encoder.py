@@ -1,0 +1,63 @@
+"""One preset's encoder: texts to tokens, and tokens to vectors."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from tokenizers import Tokenizer
+
+from talkpoint_core.vectors import Matrix, unit
+from talkpoint_embedder.checkpoint import Checkpoint
+from talkpoint_embedder.kernels import Hardware
+from talkpoint_embedder.transformer import Transformer
+
+# Tokens in one forward pass. On a CPU, the states of more no longer fit its cache.
+CPU_BATCH_TOKENS = 512
+GPU_BATCH_TOKENS = 16_384
+
+
+class Tokens(NamedTuple):
+    ids: list[int]
+    characters: int  # how much of the text they cover
+
+
+class Encoded(NamedTuple):
+    vector: Matrix
+    tokens: int
+    characters: int
+
+
+@dataclass(frozen=True)
+class Encoder:
+    fingerprint: str
+    tokenizer: Tokenizer
+    transformer: Transformer
+    max_tokens: int
+    batch_tokens: int
+
+    @classmethod
+    def from_checkpoint(cls, checkpoint: Checkpoint, hardware: Hardware) -> Self:
+        checkpoint.tokenizer.no_padding()
+        checkpoint.tokenizer.enable_truncation(checkpoint.max_tokens)
+        return cls(
+            checkpoint.fingerprint,
+            checkpoint.tokenizer,
+            Transformer(checkpoint.config, checkpoint.weights, hardware),
+            checkpoint.max_tokens,
+            CPU_BATCH_TOKENS if hardware.device.type == "cpu" else GPU_BATCH_TOKENS,
+        )
+
+    def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
+        """Keep as much of each text's beginning as the model reads."""
+        return [
+            Tokens(one.ids, len(text) if len(one) < self.max_tokens else one.offsets[-2][1])
+            for text, one in zip(texts, self.tokenizer.encode_batch(list(texts)), strict=True)
+        ]
+
+    def encode(self, batch: Sequence[Tokens], pause: Callable[[], object]) -> list[Encoded]:
+        """Mean-pool one forward pass. `pause` is called between its layers."""
+        vectors = unit(self.transformer([text.ids for text in batch], pause))
+        return [
+            Encoded(vector.copy(), len(text.ids), text.characters)
+            for text, vector in zip(batch, vectors, strict=True)
+        ]

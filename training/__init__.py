@@ -1,0 +1,1 @@
+"""Tunes the presets' encoders to tell arguments apart, and scores them."""
