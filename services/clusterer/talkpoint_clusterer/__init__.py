@@ -1,0 +1,1 @@
+"""The clusterer: everything that is fitted on vectors."""
