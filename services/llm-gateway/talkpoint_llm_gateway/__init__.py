@@ -1,0 +1,1 @@
+"""The LLM gateway: prompts, the call, its cache, limits and cost."""
