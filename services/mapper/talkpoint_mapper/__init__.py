@@ -1,0 +1,1 @@
+"""The mapper: the index, the search, thresholds and evidence."""

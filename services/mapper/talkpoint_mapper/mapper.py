@@ -1,0 +1,39 @@
+"""Searches an index: Qdrant finds the nearest arguments, and the matching rule picks among them."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from talkpoint_core.contracts.mapper import Hit, Index, SearchRequest
+from talkpoint_core.errors import EncoderChanged, InvalidInput
+from talkpoint_mapper.matching import choose_hits
+from talkpoint_mapper.store import Store
+
+# Thresholds and the margin turn some of the nearest down, so more than `top_k` are fetched.
+SPARE_CANDIDATES = 10
+
+
+class Mapper:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._load = lru_cache(64)(store.load)
+
+    def build(self, name: str, index: Index) -> None:
+        self.store.build(name, index)
+        self._load.cache_clear()
+
+    def search(self, name: str, request: SearchRequest) -> list[list[Hit]]:
+        index = self._load(name)
+        if request.fingerprint != index.fingerprint:
+            raise EncoderChanged("The queries and the index come from different encoders.")
+        size = index.vectors.shape[1]
+        if any(query.passages.vectors.shape[1] != size for query in request.queries):
+            raise InvalidInput(f"This index holds vectors of {size} dimensions.")
+        spare = SPARE_CANDIDATES if request.min_similarity is None else 1
+        if request.min_similarity is None and np.ptp(index.thresholds):
+            spare = len(index.arguments)  # under a low threshold, a far argument can still match
+        found = self.store.nearest(name, request.queries, request.top_k + spare)
+        return [
+            choose_hits(index, nearest, query.passages, request.top_k, request.min_similarity)
+            for query, nearest in zip(request.queries, found, strict=True)
+        ]
