@@ -1,0 +1,1 @@
+"""What is made from stored ads and matches: tables, statistics and the report."""
