@@ -1,0 +1,1 @@
+"""The orchestrator: the public API. It validates, stores and sequences."""

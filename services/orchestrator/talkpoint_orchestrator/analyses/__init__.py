@@ -1,0 +1,1 @@
+"""Who pushes which argument, to whom and when."""

@@ -1,0 +1,1 @@
+"""Discovery: cluster, write, merge, map, and repeat on what is left."""

@@ -1,0 +1,116 @@
+"""The import job: read the whole file, store its ads, then map them."""
+
+import asyncio
+import pickle
+import tempfile
+from array import array
+from collections.abc import Iterator
+from dataclasses import fields
+from itertools import islice
+from operator import attrgetter
+from typing import IO
+
+import polars as pl
+
+from talkpoint_core.ads import Ad, Rejected
+from talkpoint_core.contracts.outcomes import ImportResult, RejectedRow
+from talkpoint_core.errors import EncoderChanged, Overloaded, Unavailable
+from talkpoint_ingest import ReadOptions, open_ads
+from talkpoint_orchestrator.catch_up import catch_up
+from talkpoint_orchestrator.jobs import RunningJob
+from talkpoint_orchestrator.store import ads as ad_store
+
+ROWS_PER_WRITE = 500  # a live ad waits for at most one of these transactions
+BATCHES_PER_REPORT = 20
+MAX_REJECTIONS = 10_000
+
+_values = attrgetter(*(field.name for field in fields(Ad)))
+
+
+async def import_file(job: RunningJob) -> ImportResult:
+    result = await job.step(_store_file)
+    result.warnings += await job.step(_map_new_ads)
+    return result
+
+
+async def _store_file(job: RunningJob) -> ImportResult:
+    """Nothing is stored until the last row is read, so an unreadable file changes nothing."""
+    with tempfile.TemporaryFile(dir=job.rt.uploads) as spool:
+        result = ImportResult(file=job.request["name"])
+        reading = _read(job, result, spool)
+        batches = 0
+        while (progress := await asyncio.to_thread(_advance, reading)) is not None:
+            batches += progress[0]
+            await job.report("reading", 0.3 * progress[1])
+        await job.commit("storing", 0.3)
+        spool.seek(0)
+        await _store(job, result, spool, batches)
+    return result
+
+
+def _advance(reading: Iterator[float]) -> tuple[int, float] | None:
+    progress = list(islice(reading, BATCHES_PER_REPORT))
+    return (len(progress), progress[-1]) if progress else None
+
+
+def _read(job: RunningJob, result: ImportResult, spool: IO[bytes]) -> Iterator[float]:
+    """Spool the file's ads batch by batch, and yield the share that is read after each."""
+    options = ReadOptions(**job.request["options"])
+    with open_ads(job.rt.uploads / job.id, result.file, options) as file:
+        rows = iter(file)
+        while batch := list(islice(rows, ROWS_PER_WRITE)):
+            result.rows += len(batch)
+            for number, ad in batch:
+                if isinstance(ad, Rejected):
+                    result.rejected += 1
+                    if result.rejected <= MAX_REJECTIONS:
+                        result.rejections.append(
+                            RejectedRow(row=number, id=ad.id, reason=ad.reason)
+                        )
+            pickle.dump([_values(ad) for _, ad in batch if isinstance(ad, Ad)], spool)
+            yield file.progress
+        result.columns, result.warnings = file.columns, file.warnings
+
+
+async def _store(job: RunningJob, result: ImportResult, spool: IO[bytes], batches: int) -> None:
+    counts = dict.fromkeys(("new", "updated", "duplicate", "without_text"), 0)
+    updates = array("q")
+
+    async def load(number: int) -> list[Ad]:
+        return [Ad(*values) for values in pickle.load(spool)] if number < batches else []
+
+    following = await load(0)
+    for number in range(batches):
+        ads = following  # the next batch is loaded while SQL writes this one
+        saving = job.rt.db.write(ad_store.save, job.project.id, ads)
+        saved, following = await asyncio.gather(saving, load(number + 1))
+        for ad, (outcome, before, after) in zip(ads, saved, strict=True):
+            counts[outcome if ad.texts else "without_text"] += 1
+            if before and outcome == "updated":
+                updates.extend(
+                    (hash(ad.id), *map(hash, map(_values, (before, after))), bool(ad.texts))
+                )
+        if number % BATCHES_PER_REPORT == 0:
+            await job.report("storing", 0.3 + 0.3 * number / batches)
+    undone = _undone(updates)
+    result.new, result.without_text = counts["new"], counts["without_text"]
+    result.updated, result.duplicate = counts["updated"] - undone, counts["duplicate"] + undone
+
+
+def _undone(updates: "array[int]") -> int:
+    """How many updates left their ad as it was, since rows that share its id undid each other."""
+    columns = {name: updates[at::4] for at, name in enumerate(("ad", "before", "after", "counted"))}
+    by_ad = pl.DataFrame(columns, dict.fromkeys(columns, pl.Int64)).group_by("ad")
+    net = by_ad.agg(pl.first("before"), pl.last("after"), pl.sum("counted"))
+    return int(net.filter(pl.col("before") == pl.col("after"))["counted"].sum())
+
+
+async def _map_new_ads(job: RunningJob) -> list[str]:
+    """Return any warning. The ads are stored, so the import succeeds even if they must wait."""
+    rt, name = job.rt, job.project.name
+    try:
+        await catch_up(rt, name, lambda done: job.report("mapping", 0.6 + 0.4 * done))
+    except (Unavailable, Overloaded, EncoderChanged) as error:
+        rt.behind.put_nowait(name)
+        return [f"The ads are stored and will be mapped later. {error}"]
+    return []

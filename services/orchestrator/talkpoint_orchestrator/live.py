@@ -1,0 +1,128 @@
+"""The live path: records in, results out. It needs no job engine, clusterer or LLM."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection
+
+from talkpoint_core.ads import Ad, Rejected
+from talkpoint_core.contracts.api import Result, Results
+from talkpoint_core.errors import Conflict, EncoderChanged, Overloaded, Unavailable
+from talkpoint_ingest import parse_record
+from talkpoint_orchestrator import matching, publishing
+from talkpoint_orchestrator.analyses import labelling
+from talkpoint_orchestrator.records import Catalogue, Project, Unit, creative_id
+from talkpoint_orchestrator.results import NO_CATALOGUE, result
+from talkpoint_orchestrator.runtime import Runtime
+from talkpoint_orchestrator.store import ads as ad_store
+from talkpoint_orchestrator.store import judgements, matches
+
+T = TypeVar("T")
+
+FEW = 16  # work on so few ads is quicker on the event loop than the hop to a thread
+
+
+async def store_and_map(rt: Runtime, project: Project, records: Sequence[Any]) -> Results:
+    """The ads are stored first. If they cannot be mapped now, they are `pending`."""
+    parsed = await _run(len(records), lambda: [_parse(record) for record in records])
+    saved = await rt.db.write(ad_store.save, project.id, [a for a in parsed if isinstance(a, Ad)])
+    catalogue, results = await stored_results(rt, project, [one.after for one in saved])
+    return _in_order(catalogue, parsed, results)
+
+
+async def stored_results(
+    rt: Runtime, project: Project, ads: Sequence[Ad]
+) -> tuple[Catalogue, list[Result]]:
+    """The results of stored ads, mapped now where they have not been."""
+    catalogue, (ids, units) = await publishing.live(rt, project), _creatives(ads)
+    hits: matching.Hits = {}
+    verdicts: judgements.Verdicts = {}
+    why = NO_CATALOGUE
+    if catalogue.entries:
+        texts = {id_: text for text, id_ in ids.items()}
+        try:
+            try:
+                hits, verdicts = await rt.db.read(_stored, catalogue, ads, units)
+                await _add_hits(rt, project, catalogue, units, texts, hits)
+            except EncoderChanged:
+                catalogue = await publishing.follow_encoder(rt, project.name)
+                hits, verdicts = await rt.db.read(_stored, catalogue, ads, units)
+                await _add_hits(rt, project, catalogue, units, texts, hits)
+        except (Unavailable, Overloaded, EncoderChanged) as error:
+            why = f"The ad is stored and will be mapped later. {error}"
+            rt.behind.put_nowait(project.name)
+    results = [result(ad, catalogue, hits, ids, why, verdicts.get(ad.id, ())) for ad in ads]
+    await labelling.add_labels(rt, project, catalogue, ads, results)
+    return catalogue, results
+
+
+async def map_only(
+    rt: Runtime, project: Project, records: Sequence[Any], search: matching.Search
+) -> Results:
+    catalogue = await publishing.live(rt, project)
+    if not catalogue.entries:
+        raise Conflict(NO_CATALOGUE)
+    parsed = await _run(len(records), lambda: [_parse(record) for record in records])
+    ads = [ad for ad in parsed if isinstance(ad, Ad)]
+    ids, units = _creatives(ads)
+    texts = {id_: text for text, id_ in ids.items()}
+    try:
+        hits = await matching.match_passing(rt, project, catalogue, units, texts, search)
+    except EncoderChanged:
+        catalogue = await publishing.follow_encoder(rt, project.name)
+        hits = await matching.match_passing(rt, project, catalogue, units, texts, search)
+    results = [result(ad, catalogue, hits, ids, "") for ad in ads]
+    await labelling.add_labels(rt, project, catalogue, ads, results)
+    if search.top_k:
+        for one in results:
+            del one["matches"][search.top_k :]
+    return _in_order(catalogue, parsed, results)
+
+
+def _stored(
+    connection: Connection, catalogue: Catalogue, ads: Sequence[Ad], units: list[Unit]
+) -> tuple[matching.Hits, judgements.Verdicts]:
+    hits = matches.load(connection, catalogue, units)
+    return hits, judgements.on_ads(connection, catalogue, [ad.id for ad in ads])
+
+
+async def _add_hits(
+    rt: Runtime,
+    project: Project,
+    catalogue: Catalogue,
+    units: list[Unit],
+    texts: Mapping[str, str],
+    hits: matching.Hits,
+) -> None:
+    """Fill `hits` as far as the work gets, so that a failure costs only the ads it concerns."""
+    for batch in matching.batches([unit for unit in units if unit not in hits], 1000):
+        hits |= await matching.match_stored(rt, project, catalogue, batch, texts)
+
+
+async def _run(ads: int, work: Callable[[], T]) -> T:
+    return work() if ads <= FEW else await asyncio.to_thread(work)
+
+
+def _parse(record: Any) -> Ad | Rejected:
+    if isinstance(record, dict):
+        return parse_record(record)
+    return Rejected(None, "An ad is a JSON object, with an id and a text.")
+
+
+def _creatives(ads: Sequence[Ad]) -> tuple[dict[str, str], list[Unit]]:
+    ids = {text: creative_id(text) for ad in ads for text in ad.texts}
+    return ids, list(dict.fromkeys(Unit(ids[text], ad.theme) for ad in ads for text in ad.texts))
+
+
+def _in_order(catalogue: Catalogue, parsed: list[Ad | Rejected], results: list[Result]) -> Results:
+    mapped = iter(results)
+    return {
+        "catalogue_version": catalogue.version,
+        "results": [
+            next(mapped)
+            if isinstance(ad, Ad)
+            else {"id": ad.id, "status": "rejected", "matches": [], "reason": ad.reason}
+            for ad in parsed
+        ],
+    }

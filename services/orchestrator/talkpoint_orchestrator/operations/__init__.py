@@ -1,0 +1,1 @@
+"""Running in production: keys, limits, safe retries, deletion and backup."""

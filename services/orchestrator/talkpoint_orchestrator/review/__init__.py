@@ -1,0 +1,1 @@
+"""The living catalogue: edits, judgements, calibration and proposals."""

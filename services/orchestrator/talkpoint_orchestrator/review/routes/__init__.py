@@ -1,0 +1,1 @@
+"""The routes of the living catalogue: they validate, delegate and return."""

@@ -1,0 +1,1 @@
+"""The public HTTP routes: they validate, delegate and return."""

@@ -1,0 +1,1 @@
+"""SQL, the one source of truth: a module for each kind of record."""

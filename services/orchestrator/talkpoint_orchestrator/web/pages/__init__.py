@@ -1,0 +1,1 @@
+"""The pages: each asks the API, and hands the answers to a template."""

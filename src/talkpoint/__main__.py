@@ -1,0 +1,5 @@
+"""`python -m talkpoint`."""
+
+from talkpoint.cli import main
+
+main()

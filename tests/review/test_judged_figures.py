@@ -1,0 +1,34 @@
+import csv
+
+from tests.support.review import judge
+
+
+def test_exports_and_the_report_say_what_a_model_judged(client, small, tmp_path):
+    judge(client, small, "cake", "bills", True, judge="model")
+    for name in ("matches.csv", "report.html"):
+        client.export(small, name, tmp_path / name)
+    rows = csv.DictReader((tmp_path / "matches.csv").read_text("utf-8").splitlines())
+    assert {row["ad_id"]: row["judged_by"] for row in rows if row["judged_by"]} == {"cake": "model"}
+    assert "an LLM judged 1 ad." in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_the_analyses_drop_a_deleted_ads_verdict_on_its_copies(client, small):
+    def ads_pushing_jobs():
+        found = client.call("GET", f"/projects/{small}/analyses/accounting")
+        return sum(row["ads"] for row in found["rows"] if row["keys"] == ["jobs"])
+
+    judge(client, small, "jobs", "jobs", False)
+    assert ads_pushing_jobs() == 0
+    client.delete_ad(small, "jobs")
+    assert ads_pushing_jobs() == 1
+
+
+def test_an_ad_that_follows_a_deleted_one_is_not_missed_by_a_cursor(server, client, small):
+    path = f"/v1/projects/{small}/ads"
+    client.add_ads(small, [{"id": "last", "text": "The newest ad."}])
+    cursor = server.http.get(f"{path}?limit=5").json()["next_cursor"]
+    for id_ in ("last", "cake"):
+        client.delete_ad(small, id_)
+    client.add_ads(small, [{"id": "next", "text": "One more ad."}])
+    page = server.http.get(f"{path}?cursor={cursor}").json()
+    assert [ad["id"] for ad in page["ads"]] == ["next"]
