@@ -1,0 +1,7 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [../base]
+patches:
+  - path: embedder.yaml
+images:
+  - { name: talkpoint-embedder, newName: talkpoint-embedder-cuda }
