@@ -1,0 +1,1 @@
+"""`make bench`: talkpoint beside its peers, in one run on one machine."""
