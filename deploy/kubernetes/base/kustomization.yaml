@@ -19,8 +19,8 @@ configMapGenerator:
   - name: talkpoint
     literals: [TALKPOINT_LOG_LEVEL=info]
 images:
-  - { name: talkpoint-orchestrator, newTag: 0.1.0 }
-  - { name: talkpoint-embedder, newTag: 0.1.0 }
-  - { name: talkpoint-clusterer, newTag: 0.1.0 }
-  - { name: talkpoint-llm-gateway, newTag: 0.1.0 }
-  - { name: talkpoint-mapper, newTag: 0.1.0 }
+  - { name: talkpoint-orchestrator, newTag: 1.0.0 }
+  - { name: talkpoint-embedder, newTag: 1.0.0 }
+  - { name: talkpoint-clusterer, newTag: 1.0.0 }
+  - { name: talkpoint-llm-gateway, newTag: 1.0.0 }
+  - { name: talkpoint-mapper, newTag: 1.0.0 }
