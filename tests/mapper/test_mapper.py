@@ -88,6 +88,12 @@ def test_evidence_is_never_a_sentence_that_a_rival_won(mapper):
     assert [(hit.argument_id, hit.start) for hit in hits] == [("a1", 10), ("a0", 20)]
 
 
+def test_a_crowd_of_arguments_near_one_sentence_hides_no_match_of_another(mapper):
+    name = build(mapper, [[1, 0, 0, 0], *[[1, 0.8, 0, 0]] * 30, [0, 0, 1, 1.2]])
+    [hits] = search(mapper, name, query([[0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0]]))
+    assert ids(hits) == ["a0", "a31"]
+
+
 def test_nothing_matches_below_the_threshold_or_outside_the_theme(mapper):
     name = build(mapper, [[1, 0]], ["x"])
     assert search(mapper, name, query([[1, 3]]), query([[1, 0]], "y")) == [[], []]
@@ -99,7 +105,7 @@ def test_a_missing_index_is_an_error_and_can_be_built_again(mapper):
         search(mapper, "never-built", query([[1, 0]]))
     name = build(mapper, [[1, 0]])
     assert search(mapper, name, query([[1, 0]])) != [[]]
-    mapper.store.drop(name)
+    mapper.drop(name)
     with pytest.raises(IndexMissing):
         search(mapper, name, query([[1, 0]]))
     build(mapper, [[1, 0]], name=name)

@@ -30,7 +30,7 @@ def build(name: Name, body: Index, request: Request) -> None:
 @router.delete("", status_code=204)
 def drop(name: Name, request: Request) -> None:
     """Remove an index, if it is there."""
-    request.app.state.mapper.store.drop(name)
+    request.app.state.mapper.drop(name)
 
 
 @router.post("/searches")

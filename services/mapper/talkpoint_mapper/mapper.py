@@ -2,14 +2,13 @@
 
 from functools import lru_cache
 
-import numpy as np
-
 from talkpoint_core.contracts.mapper import Hit, Index, SearchRequest
 from talkpoint_core.errors import EncoderChanged, InvalidInput
-from talkpoint_mapper.matching import choose_hits
+from talkpoint_mapper.matching import choose_hits, could_match
 from talkpoint_mapper.store import Store
 
 # Thresholds and the margin turn some of the nearest down, so more than `top_k` are fetched.
+# Fetching every argument takes four times as long, and is kept for the creatives that need it.
 SPARE_CANDIDATES = 10
 
 
@@ -22,6 +21,10 @@ class Mapper:
         self.store.build(name, index)
         self._load.cache_clear()
 
+    def drop(self, name: str) -> None:
+        self.store.drop(name)
+        self._load.cache_clear()
+
     def search(self, name: str, request: SearchRequest) -> list[list[Hit]]:
         index = self._load(name)
         if request.fingerprint != index.fingerprint:
@@ -29,10 +32,18 @@ class Mapper:
         size = index.vectors.shape[1]
         if any(query.passages.vectors.shape[1] != size for query in request.queries):
             raise InvalidInput(f"This index holds vectors of {size} dimensions.")
-        spare = SPARE_CANDIDATES if request.min_similarity is None else 1
-        if request.min_similarity is None and np.ptp(index.thresholds):
-            spare = len(index.arguments)  # under a low threshold, a far argument can still match
-        found = self.store.nearest(name, request.queries, request.top_k + spare)
+        limit = request.top_k + (SPARE_CANDIDATES if request.min_similarity is None else 1)
+        found = self.store.nearest(name, request.queries, limit)
+        if request.min_similarity is None and limit < len(index.arguments):
+            cut_short = [
+                at
+                for at, (query, nearest) in enumerate(zip(request.queries, found, strict=True))
+                if len(nearest) == limit and could_match(index, nearest[-1], query.passages)
+            ]
+            queries = [request.queries[at] for at in cut_short]
+            every = self.store.nearest(name, queries, len(index.arguments))
+            for at, nearest in zip(cut_short, every, strict=True):
+                found[at] = nearest
         return [
             choose_hits(index, nearest, query.passages, request.top_k, request.min_similarity)
             for query, nearest in zip(request.queries, found, strict=True)

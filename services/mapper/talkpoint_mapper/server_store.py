@@ -57,8 +57,10 @@ class ServerStore:
 
     def drop(self, name: str) -> None:
         with self._translated():
-            if collection := self._collection(name):
-                self._client.delete_collection(collection)
+            # A build that failed, or lost the alias to another, left a collection too.
+            for collection in self._client.get_collections().collections:
+                if collection.name.rpartition("-")[0] == PREFIX + name:
+                    self._client.delete_collection(collection.name)
 
     def check_ready(self) -> None:
         with self._translated():

@@ -32,6 +32,10 @@ class Index(BaseModel):
         return np.array([[one.threshold] for one in self.arguments], np.float32)
 
     @cached_property
+    def lowest_threshold(self) -> float:
+        return float(self.thresholds.min())
+
+    @cached_property
     def margins(self) -> Matrix:
         return np.array(
             [[self.margin if a.guarded else np.inf] for a in self.arguments], np.float32
