@@ -105,3 +105,14 @@ async def test_a_failure_reaches_the_caller_and_is_not_remembered(embed, gated):
         await embed("text")
     gated.error = None
     assert len(await embed("text")) == 1
+
+
+async def test_texts_whose_request_has_left_are_not_embedded(embed, gated):
+    first = await hold(gated, embed("one"))
+    left, stays = embed("two", "three"), embed("three")
+    await asyncio.sleep(0)
+    left.cancel()
+    await asyncio.gather(left, return_exceptions=True)
+    gated.gate.set()
+    await asyncio.gather(first, stays)
+    assert gated.finished == [1, 1]

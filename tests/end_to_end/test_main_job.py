@@ -5,6 +5,7 @@ import io
 from contextlib import ExitStack
 
 import pytest
+from tests.support.cluster import metric
 from tests.support.llm import StandInLlm
 from tests.support.servers import EXAMPLES, Server, discover_example, finish
 
@@ -47,8 +48,8 @@ def test_discovers_maps_and_maps_again_after_a_restart_without_the_llm(tmp_path,
             ids = {row["id"] for row in csv.DictReader(file)}
         assert {row["ad_id"] for row in csv.DictReader(io.StringIO(exported))} == ids
         for embedder in embedders:
-            usage = embedder.http.get("/v1/usage", headers={"Authorization": "Bearer s3cret"})
-            assert usage.json()["texts_embedded"] > 100
+            embedder.http.headers["Authorization"] = "Bearer s3cret"
+            assert metric(embedder, "talkpoint_embedder_texts_total", source="model") > 100
 
         stored = client.ad("p", "syn-0001")
         server.kill()

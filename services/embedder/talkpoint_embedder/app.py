@@ -74,12 +74,6 @@ async def embed_like_openai(body: OpenAiRequest, request: Request) -> Response:
     return Response(dumps(answer, option=OPT_SERIALIZE_NUMPY), media_type="application/json")
 
 
-@router.get("/usage")
-async def usage(request: Request) -> dict[str, int]:
-    """How many texts this process has put through a model."""
-    return {"texts_embedded": request.app.state.embedder.batcher.texts_embedded}
-
-
 @router.delete("/cache", status_code=204)
 async def forget(request: Request) -> None:
     """Drop every cached vector. Deleting an ad or a project calls this."""

@@ -28,6 +28,7 @@ class _Task:
     tokens: Tokens
     result: Future[Encoded] = field(default_factory=Future)
     taken: bool = False
+    waiters: int = 0  # with none, its requests have left and it is passed over
 
 
 @dataclass
@@ -56,7 +57,6 @@ class Batcher:
         self._bulk = _Lane(queue_characters, threading.Condition(lock))
         self._live_batch: threading.Event | None = None
         self._closed = False
-        self.texts_embedded = 0
         _QUEUED.set_function(lambda: self.queued_characters)
         workers = [(self._live, cores), *[(self._bulk, cores // bulk_workers)] * bulk_workers]
         self._threads = [threading.Thread(target=self._work, args=w, daemon=True) for w in workers]
@@ -102,8 +102,6 @@ class Batcher:
             return await self._run(encoder, texts, lane)
         finally:
             lane.characters -= size
-            for key in texts:
-                self._in_flight.pop(key, None)
 
     async def _run(
         self, encoder: Encoder, texts: dict[bytes, str], lane: _Lane
@@ -118,11 +116,19 @@ class Batcher:
         }
         by_length = sorted(tasks.values(), key=lambda task: len(task.tokens.ids))
         with lane.wake:
+            for task in by_length:
+                task.waiters += 1
             lane.tasks.extend(by_length)
             lane.wake.notify_all()
-        for task in reversed(by_length):  # the last is done last, so the loop wakes about once
-            if not task.result.done():
-                await asyncio.shield(asyncio.wrap_future(task.result))
+        try:
+            for task in reversed(by_length):  # the last is done last, so the loop wakes about once
+                if not task.result.done():
+                    await asyncio.shield(asyncio.wrap_future(task.result))
+        finally:
+            for key, task in tasks.items():
+                task.waiters -= 1
+                if not task.waiters:
+                    del self._in_flight[key]
         encoded = {key: task.result.result() for key, task in tasks.items()}
         if self._cache.maxsize:
             self._cache.update(encoded)
@@ -153,11 +159,10 @@ class Batcher:
             while not batch and not self._closed:
                 lane.wake.wait_for(lambda: lane.tasks or self._closed)
                 while lane.tasks and not (batch and _is_full(batch[0], lane.tasks[0], tokens)):
-                    if not (task := lane.tasks.popleft()).taken:
+                    if (task := lane.tasks.popleft()).waiters and not task.taken:
                         task.taken = True
                         batch.append(task)
                         tokens += len(task.tokens.ids)
-            self.texts_embedded += len(batch)
         return batch
 
     @staticmethod

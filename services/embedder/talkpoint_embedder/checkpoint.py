@@ -28,14 +28,14 @@ class Checkpoint:
     fingerprint: str
 
     @classmethod
-    def from_preset(cls, preset: Preset, adapters: Path = ADAPTERS) -> Self:
+    def from_preset(cls, preset: Preset) -> Self:
         def fetch(name: str) -> Path:
             return _fetch(preset.base_model, name)
 
         files = [fetch("model.safetensors")]
         weights = load_file(files[0])
         if preset.tuned:
-            files.append(adapters / f"{preset.name}.safetensors")
+            files.append(ADAPTERS / f"{preset.name}.safetensors")
             merge_adapter(weights, files[-1])
         return cls(
             config=json.loads(fetch("config.json").read_bytes()),
