@@ -12,7 +12,7 @@ import orjson
 from prometheus_client import Counter, Gauge
 
 from talkpoint_core.contracts.gateway import Run, Usage
-from talkpoint_core.errors import Conflict, LlmFailed, Unavailable
+from talkpoint_core.errors import Conflict, LlmFailed, OutOfFunds, Unavailable
 from talkpoint_llm_gateway.budgets import reserve
 from talkpoint_llm_gateway.completion import Completion, is_json
 from talkpoint_llm_gateway.ledger import Ledger
@@ -57,12 +57,18 @@ class Gateway:
             if await self._ledger.has_ended(run.id):
                 raise Conflict("This run was cancelled.")
             await self._ledger.tag(key, run.tags)
-        if key in self._in_flight:
-            return await self._count_hit(run, await asyncio.shield(self._in_flight[key]))
+        while key in self._in_flight:
+            with suppress(OutOfFunds):  # it may be the other run's budget that is spent
+                return await self._count_hit(run, await asyncio.shield(self._in_flight[key]))
+
+        async def answer() -> bytes:
+            try:
+                return await self._answer(key, request, estimate_tokens(encoded), run, keep)
+            finally:
+                del self._in_flight[key]
+
         # A task of its own: an answer that is paid for is cached even if its caller has left.
-        task = asyncio.create_task(self._answer(key, request, estimate_tokens(encoded), run, keep))
-        self._in_flight[key] = task
-        task.add_done_callback(lambda _: self._in_flight.pop(key))
+        task = self._in_flight[key] = asyncio.create_task(answer())
         return await asyncio.shield(task)
 
     async def drain(self) -> None:
