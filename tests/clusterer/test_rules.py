@@ -106,3 +106,10 @@ def test_appeals_links_and_fragments_are_no_candidates():
         "Wind power is cheaper than coal.",
         "Acme Power keeps raising rates",
     ]
+
+
+@pytest.mark.parametrize(
+    "claim", ["Thanks to the new law, bills are lower.", "Texas is #1 in wind power."]
+)
+def test_a_claim_that_resembles_an_appeal_or_a_hashtag_is_kept_whole(claim):
+    assert candidate_sentences(claim) == [claim]

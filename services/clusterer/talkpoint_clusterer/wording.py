@@ -14,7 +14,7 @@ _LINK = re.compile(
 _PICTURES = re.compile("[\u2190-\u2bff\ufe0f\u200b-\u200d\U0001f000-\U0001faff]")
 _MENTION = re.compile(r"@\[\d+:\d+:([^\]]{1,100})\]")  # as Facebook stores a tagged page
 _OPENING = re.compile(
-    r"""^(?:[^\w$€£]+ | [#@]\w+:?\s+(?=[#@A-Z]) | \d{1,2}[.)]\s
+    r"""^(?:(?:(?!\#\d)[^\w$€£])+ | [#@](?!\d)\w+:?\s+(?=[#@A-Z]) | \d{1,2}[.)]\s
     | (?i:breaking(?:\ news)?|urgent|new|icymi|fact|update|watch|alert|reminder|opinion|just\ in
         |did\ you\ know|the\ (?:fact|truth|reality)\ is|bottom\ line|let['’]s\ be\ clear)\s*[:!]\s
     | (?i:and,?|but,?|folks,|so,|yet|plus,|also,|however,|now,|right\ now,|in\ fact,
@@ -27,7 +27,8 @@ _CLOSING = re.compile(r"(?:\s#\w+){2,}\s*$|(?<=[.!])\s#\w+\s*$|[\s>:,;|*–—-]
 _APPEAL = re.compile(
     r"""^(?:please\ )?(?:donate|sign|click|tap|learn|read|watch|join|share|subscribe|visit|call|text
         |register|rsvp|shop|order|download|follow|check|find\ out|add\ your|take\ (?:action|our|the)
-        |tell|urge|hear|contact|email|send|thanks?|help\ us|give|rush|pitch|will\ you|can\ you)\b
+        |tell|urge|hear|contact|email|send|thanks?(?!\ to\b)|help\ us|give|rush|pitch
+        |will\ you|can\ you)\b
     |\b(?:chip(?:ping)?\ in|pitch\ in|donate\ (?:now|today|\$)|your\ (?:gift|donation|contribution)
         |learn\ more|read\ more|click\ (?:here|below|the)|sign\ (?:up|the|our)\b|add\ your\ name
         |click\ to|haz\ clic|haciendo\ clic|and\ donate|free\ e-?book
@@ -55,7 +56,7 @@ def tidy(sentence: str) -> str:
     text = " ".join(_PICTURES.sub(" ", plain).split())
     if (link := _LINK.search(text)) and not text[link.end() :].strip():
         text = text[: link.start()]
-    text = _CLOSING.sub("", _OPENING.sub("", text)).replace("#", "")
+    text = re.sub(r"#(?!\d)", "", _CLOSING.sub("", _OPENING.sub("", text)))
     if (text.count('"') + text.count("“") + text.count("”")) % 2:
         text = re.sub('["“”]', "", text)
     return text[:1].upper() + text[1:]
