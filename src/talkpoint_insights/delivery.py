@@ -85,7 +85,10 @@ def _members(dimension: Dimension, present: list[str], wanted: Sequence[str]) ->
     """The values in the data that make up each group."""
     if dimension == "age":
         bands = dict.fromkeys(f"{band}+" if band.isdigit() else band for band in wanted)
-        pairs = [(age, band) for band in bands or AGE_BANDS for age in _brackets(band, present)]
+        if not bands and any(_cuts(band, age) for band in AGE_BANDS for age in present):
+            pairs = [(age, age) for age in present if _AGES.fullmatch(age)]  # they are not Meta's
+        else:
+            pairs = [(age, one) for one in bands or AGE_BANDS for age in _brackets(one, present)]
     else:
         folded = {value.casefold() for value in wanted}
         pairs = [(value, value) for value in present if not folded or value.casefold() in folded]
@@ -96,11 +99,15 @@ def _brackets(band: str, present: list[str]) -> list[str]:
     first, last = span(band)
     if first > last:
         raise InvalidInput(f"The age band {band} ends before it begins.")
-    touched = [age for age in present if span(age)[0] <= last and span(age)[1] >= first]
-    for age in touched:
-        if span(age)[0] < first or span(age)[1] > last:
+    for age in present:
+        if _cuts(band, age):
             raise InvalidInput(
                 f"The age band {band} cuts through the ads' bracket {age}. "
                 f"Make bands from whole brackets: {', '.join(sorted(present)[:20])}."
             )
-    return touched
+    return [age for age in present if first <= span(age)[0] <= last]
+
+
+def _cuts(band: str, bracket: str) -> bool:
+    (first, last), (youngest, oldest) = span(band), span(bracket)
+    return youngest < first <= oldest or youngest <= last < oldest

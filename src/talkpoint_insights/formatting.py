@@ -7,6 +7,8 @@ from typing import Any
 
 from markupsafe import Markup
 
+from talkpoint_core.contracts.analyses import NONE
+
 MISSING = "–"
 _UNITS = ((1e9, "bn"), (1e6, "m"), (1e3, "k"))
 
@@ -103,5 +105,9 @@ def paired(texts: Iterable[str], prefix: str = "") -> list[tuple[str, str]]:
     return [(prefix + text, text) for text in texts]
 
 
-_FIGURES = (number, counted, decimal, percent, bounds, day, moment)
+def currency_name(currency: str) -> str:
+    return "" if currency == NONE else currency
+
+
+_FIGURES = (currency_name, number, counted, decimal, percent, bounds, day, moment)
 FILTERS = {one.__name__: one for one in (*_FIGURES, highlighted, quoting, by_theme, paired)}

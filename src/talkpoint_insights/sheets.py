@@ -12,10 +12,9 @@ _DEFUSED = re.compile(r"^'(?=\s*[=+\-@])")
 
 def read_csv(content: bytes) -> tuple[list[str], dict[int, dict[str, str]]]:
     """Return the header in lower case, and each row that is not blank by its number."""
-    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
     csv.field_size_limit(max(csv.field_size_limit(), len(content)))
     try:
-        text = content.decode(encoding)
+        text = content.decode("utf-8-sig")
         delimiter = max(",;\t", key=text.partition("\n")[0].count)
         table = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True))
     except (UnicodeError, csv.Error) as error:

@@ -140,14 +140,13 @@ def _parse(rows: Rows) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, pl.Dat
 def _cells(raw: pl.DataFrame) -> pl.DataFrame:
     ads: list[int] = []
     columns: list[str] = []
-    values: list[Any] = []
+    values: list[str] = []
     for ad, text in raw.select("ad", "own_columns").drop_nulls().iter_rows():
         cells = orjson.loads(text)
         ads += [ad] * len(cells)
         columns += cells
         values += cells.values()
-    texts = [v if v is None or isinstance(v, str) else orjson.dumps(v).decode() for v in values]
-    frame = pl.DataFrame([ads, columns, texts], _CELL, orient="col")
+    frame = pl.DataFrame([ads, columns, values], _CELL, orient="col")
     return frame.filter(pl.col("value") != "").cast({"column": pl.Categorical})
 
 

@@ -80,12 +80,10 @@ class MatchTable:
         self._folder.cleanup()
 
     def _own_cells(self, ad: Ad | None) -> dict[str, str | None]:
-        cells: dict[str, Any] = orjson.loads(ad.columns) if ad and ad.columns else {}
-        for name, value in cells.items():
+        cells: dict[str, str | None] = orjson.loads(ad.columns) if ad and ad.columns else {}
+        for name in cells:
             if name not in self._headers:
                 self._headers[name] = self._free_header(name)
-            if not isinstance(value, str | None):
-                cells[name] = orjson.dumps(value).decode()
         return cells
 
     def _free_header(self, name: str) -> str:
