@@ -12,10 +12,10 @@ from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from talkpoint_core.contracts.api import MAX_BATCH
 from talkpoint_core.errors import InvalidInput, Overloaded, Unavailable
 from talkpoint_ingest.ad_library import BASE_URL, MAX_PAGE_IDS, AdQuery, Page, fetch_pages
 
-BATCH_ADS = 1_000
 # Meta has no filter for "changed since", and an ad's figures can arrive after it has ended.
 OVERLAP = timedelta(days=7)
 
@@ -62,8 +62,8 @@ def pull(
         mark = _next_mark(_load(state_file).get(key), query, today(), every is not None)
         for part in _parts(replace(query, since=mark.since))[mark.parts_done :]:
             for page in _resumed(fetch, part, mark.cursor):
-                for start in range(0, len(page.records), BATCH_ADS):
-                    send(page.records[start : start + BATCH_ADS])
+                for start in range(0, len(page.records), MAX_BATCH):
+                    send(page.records[start : start + MAX_BATCH])
                 sent += len(page.records)
                 mark.cursor = page.cursor
                 mark.parts_done += page.cursor is None

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import secrets
 import signal
 import socket
 import sys
@@ -14,9 +13,9 @@ from types import FrameType
 from typing import Any
 
 import uvicorn
-from filelock import FileLock, Timeout
-from pydantic import BaseModel, Field, SecretStr
+from pydantic import SecretStr
 
+from talkpoint.data_folder import Address, holding
 from talkpoint.wiring import build_app
 from talkpoint_core import logs
 from talkpoint_core.access import Listening, is_loopback
@@ -28,13 +27,6 @@ EXIT_SECONDS = DRAIN_SECONDS + 5
 # A thread that computes holds Python's lock this long while a request waits. The default is 5 ms.
 SWITCH_SECONDS = 0.0005
 GC_THRESHOLDS = 50_000, 20, 20
-
-
-class Address(BaseModel):
-    """How to reach the server that holds a data folder. A command's own server has no URL."""
-
-    url: str | None = None
-    key: str = Field(default_factory=secrets.token_urlsafe)
 
 
 class _Server(uvicorn.Server):
@@ -70,21 +62,13 @@ def serve(service: str | None, host: str, port: int, overrides: Mapping[str, Any
 
 
 @contextmanager
-def local_server(overrides: Mapping[str, Any]) -> Iterator[tuple[str, SecretStr | None]]:
-    """The URL and key of a server on the data folder: the one that runs, or one started now."""
-    with ExitStack() as stack:
-        try:
-            key = SecretStr(stack.enter_context(holding(overrides, Address())).key)
-        except Conflict:
-            if not (address := _holder(Settings(**overrides))).url:
-                raise
-            yield address.url, SecretStr(address.key)
-            return
-        logs.configure("orchestrator", "warning", "text")
-        listener = stack.enter_context(_listen("127.0.0.1", 0))
-        server = _server(None, {**overrides, "api_key": key}, Listening())
-        stack.enter_context(_in_thread(server, listener))
-        yield _url(listener), key
+def own_server(overrides: Mapping[str, Any], key: str) -> Iterator[str]:
+    """Run all five services for the length of one command, and give their URL."""
+    logs.configure("orchestrator", "warning", "text")
+    with _listen("127.0.0.1", 0) as listener:
+        server = _server(None, {**overrides, "api_key": SecretStr(key)}, Listening())
+        with _in_thread(server, listener):
+            yield _url(listener)
 
 
 def _has_stored_keys(overrides: Mapping[str, Any]) -> bool:
@@ -109,38 +93,6 @@ def _in_thread(server: uvicorn.Server, listener: socket.socket) -> Iterator[None
     finally:
         server.should_exit = True
         thread.join()
-
-
-@contextmanager
-def holding(overrides: Mapping[str, Any], address: Address) -> Iterator[Address]:
-    """Be the one orchestrator of an embedded data folder. Replicas on Postgres may share one."""
-    from talkpoint_orchestrator.settings import OrchestratorSettings
-
-    settings = OrchestratorSettings(**overrides)
-    if settings.database_url:
-        yield address
-        return
-    lock = FileLock(settings.folder("run") / "lock", blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise Conflict(
-            f"Another talkpoint is using {settings.data_dir}. "
-            "Wait for it to end, or give this one another --data-dir."
-        ) from None
-    path = settings.folder("run") / "address.json"
-    try:
-        path.touch(0o600)
-        path.write_text(address.model_dump_json())
-        yield address
-    finally:
-        path.unlink(missing_ok=True)
-        lock.release()
-
-
-def _holder(settings: Settings) -> Address:
-    path = settings.folder("run") / "address.json"
-    return Address.model_validate_json((path.exists() and path.read_text()) or "{}")
 
 
 def _server(

@@ -1,7 +1,7 @@
 """The commands for keys, deletion and backup."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer, confirm, echo
 
@@ -81,7 +81,7 @@ def backup(
     from talkpoint_orchestrator.operations.backup import back_up
     from talkpoint_orchestrator.settings import OrchestratorSettings
 
-    settings = OrchestratorSettings(**_overrides(data_dir))
+    settings = OrchestratorSettings(**options.overrides(data_dir))
     echo(f"Saved {back_up(settings, file):,} ads to {file}.")
 
 
@@ -90,14 +90,10 @@ def restore(
     file: Annotated[Path, Argument(exists=True, dir_okay=False)], data_dir: options.DataDir = None
 ) -> None:
     """Fill an empty data folder, or TALKPOINT_DATABASE_URL, from a backup."""
-    from talkpoint import serving
+    from talkpoint.data_folder import Address, holding
     from talkpoint_orchestrator.operations import backup
     from talkpoint_orchestrator.settings import OrchestratorSettings
 
-    overrides = _overrides(data_dir)
-    with serving.holding(overrides, serving.Address()):
+    overrides = options.overrides(data_dir)
+    with holding(overrides, Address()):
         echo(f"Restored {backup.restore(OrchestratorSettings(**overrides), file):,} ads.")
-
-
-def _overrides(data_dir: Path | None) -> dict[str, Any]:
-    return {"data_dir": data_dir} if data_dir else {}

@@ -116,7 +116,7 @@ def pull(
         since=since.date() if since else None,
         until=until.date() if until else None,
     )
-    folder = (Settings(data_dir=data_dir) if data_dir else Settings()).folder("pulls")
+    folder = Settings(**options.overrides(data_dir)).folder("pulls")
     state = folder / f"{hashlib.sha256(f'{url} {project}'.encode()).hexdigest()[:16]}.json"
     base_url = os.environ.get("TALKPOINT_META_URL") or BASE_URL
     logging.basicConfig(format="%(message)s")

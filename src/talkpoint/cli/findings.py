@@ -154,7 +154,10 @@ def _ads(row: analyses.AccountingRow | analyses.Audience | analyses.Reach | anal
 
 
 def _money(tally: analyses.Tally) -> tuple[str, str]:
-    spend = ", ".join(f"{_range(amount)} {currency}" for currency, amount in tally.spend.items())
+    spend = ", ".join(
+        f"{_range(amount)} {currency}".removesuffix(f" {analyses.NONE}")
+        for currency, amount in tally.spend.items()
+    )
     return _range(tally.impressions), spend
 
 

@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -21,3 +21,8 @@ DateOrder = Annotated[Literal["dmy", "mdy"] | None, Option(help="How to read 01/
 Encoding = Annotated[str | None, Option(help="The file's encoding, if it is not UTF-8.")]
 BudgetTokens = Annotated[int | None, Option(min=1, help="The most LLM tokens to spend.")]
 BudgetUsd = Annotated[float | None, Option(min=0.0001, help="The most dollars to spend.")]
+
+
+def overrides(data_dir: Path | None) -> dict[str, Any]:
+    """The settings that a command's options replace."""
+    return {"data_dir": data_dir} if data_dir else {}

@@ -62,7 +62,8 @@ def show_evaluation(evaluation: review.Evaluation) -> None:
     say(evaluation.summary)
     for title, figures in ("People", evaluation.person), ("Model-labelled", evaluation.model):
         if figures and (rates := figures.random):
-            say(f"\n{title}: shares of {rates.sample.ads:,} ads, with 95% intervals")
+            say("")
+            say(f"{title}: shares of {rates.sample.ads:,} ads, with 95% intervals")
             rows = [
                 (a.text, f"{a.mapped_share:.1%}", *map(_range, (a.share, a.precision, a.recall)))
                 for a in rates.arguments
@@ -73,7 +74,8 @@ def show_evaluation(evaluation: review.Evaluation) -> None:
             if rates.ads_since:
                 warn([f"{rates.ads_since:,} ads came after the draw. Draw again to cover them."])
         if figures and (table := figures.quartiles):
-            say(f"\n{title}: accuracy by distance, at a coverage of {table.sample.coverage:.1%}")
+            say("")
+            say(f"{title}: accuracy by distance, at a coverage of {table.sample.coverage:.1%}")
             show_table(
                 ["Up to quartile", "Judged", "Accuracy"],
                 [(row.up_to_quartile, row.judged, _range(row.accuracy)) for row in table.rows],

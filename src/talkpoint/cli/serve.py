@@ -21,4 +21,4 @@ def serve(
     """Serve the HTTP API, or one service of it."""
     from talkpoint import serving
 
-    serving.serve(service, host, port, {"data_dir": data_dir} if data_dir else {})
+    serving.serve(service, host, port, options.overrides(data_dir))

@@ -1,14 +1,16 @@
 """What a command does around its calls: reach a server, and follow a job."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+from talkpoint.cli import options
 from talkpoint.cli.display import notes, show_import
 from talkpoint.client import Client
+from talkpoint.data_folder import Address, holder, holding
 from talkpoint_core.contracts.api import Job
 from talkpoint_core.contracts.outcomes import ImportResult
 from talkpoint_core.errors import Conflict, InvalidInput, TalkpointError
@@ -25,13 +27,24 @@ def connect(data_dir: Path | None, url: str | None) -> Iterator[Client]:
         with Client(url, key.get_secret_value() if key else None) as client:
             yield client
         return
-    from talkpoint.serving import local_server
-
-    with (
-        local_server({"data_dir": data_dir} if data_dir else {}) as (local_url, key),
-        Client(local_url, key.get_secret_value() if key else None) as client,
-    ):
+    with _local_server(options.overrides(data_dir)) as address, Client(*address) as client:
         yield client
+
+
+@contextmanager
+def _local_server(overrides: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """The URL and key of a server on the data folder: the one that runs, or one started now."""
+    with ExitStack() as stack:
+        try:
+            address = stack.enter_context(holding(overrides, Address()))
+        except Conflict:
+            if not (address := holder(Settings(**overrides))).url:
+                raise
+        if not address.url:
+            from talkpoint.serving import own_server  # most of a command's start
+
+            address.url = stack.enter_context(own_server(overrides, address.key))
+        yield address.url, address.key
 
 
 def progress_bars() -> Progress:
@@ -60,8 +73,8 @@ def follow(client: Client, job: Job) -> dict[str, Any]:
     return job.result
 
 
-def import_ads(client: Client, project: str, file: Path, **options: str | None) -> ImportResult:
-    result = ImportResult(**follow(client, client.start_import(project, file, **options)))
+def import_ads(client: Client, project: str, file: Path, **reading: str | None) -> ImportResult:
+    result = ImportResult(**follow(client, client.start_import(project, file, **reading)))
     show_import(result)
     return result
 

@@ -69,13 +69,7 @@ class CoreCalls:
 
     def ads(self, project: str) -> Iterator[api.StoredAd]:
         """Every stored ad, in the order they arrived."""
-        cursor: str | None = "0"
-        while cursor:
-            page = self.call(
-                "GET", project_path(project, "ads"), cursor=cursor, limit=api.MAX_BATCH
-            )
-            yield from page["ads"]
-            cursor = page["next_cursor"]
+        return self._every(project, "ads")
 
     def add_arguments(self, project: str, arguments: Sequence[Record]) -> list[api.Argument]:
         answer = self.call("POST", project_path(project, "arguments"), {"arguments": arguments})
@@ -86,10 +80,7 @@ class CoreCalls:
 
     def start_import(self, project: str, file: Path, **options: str | None) -> api.Job:
         """The options are `text_column`, `theme_column`, `id_column`, `date_order`, `encoding`."""
-        given = {name: value for name, value in options.items() if value is not None}
-        with file.open("rb") as content, self._reaching():
-            path, files = project_path(project, "imports"), {"file": (file.name, content)}
-            return api.Job(**_checked(self._http.post(path, data=given, files=files)).json())
+        return api.Job(**self._upload(project, "imports", file, options))
 
     def start_discovery(self, project: str, **settings: Any) -> api.Job:
         return api.Job(**self.call("POST", project_path(project, "discoveries"), settings))
@@ -136,6 +127,25 @@ class CoreCalls:
                     break
                 time.sleep(1)
         return orjson.loads(_checked(response).content or b"null")
+
+    def _get(self, project: str, *parts: str, **query: Any) -> Any:
+        return self.call("GET", project_path(project, *parts), **query)
+
+    def _post(self, project: str, name: str, body: Record) -> Any:
+        return self.call("POST", project_path(project, name), body)
+
+    def _every(self, project: str, name: str, **query: Any) -> Iterator[Any]:
+        cursor: str | None = "0"
+        while cursor:
+            page = self._get(project, name, cursor=cursor, limit=api.MAX_BATCH, **query)
+            yield from page[name]
+            cursor = page["next_cursor"]
+
+    def _upload(self, project: str, name: str, file: Path, options: Record) -> Any:
+        given = {option: value for option, value in options.items() if value is not None}
+        with file.open("rb") as content, self._reaching():
+            path, files = project_path(project, name), {"file": (file.name, content)}
+            return _checked(self._http.post(path, data=given, files=files)).json()
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from talkpoint.client.core import CoreCalls, Record, _checked, project_path
+from talkpoint.client.core import CoreCalls, Record, project_path
 from talkpoint_core.contracts import api, review
 
 
@@ -26,10 +26,7 @@ class ReviewCalls(CoreCalls):
 
     def import_codebook(self, project: str, file: Path, **options: Any) -> review.Edited:
         """The further options are `replace` and `base_version`."""
-        given = {name: value for name, value in options.items() if value is not None}
-        with file.open("rb") as content, self._reaching():
-            path, files = project_path(project, "codebook"), {"file": (file.name, content)}
-            return review.Edited(**_checked(self._http.post(path, data=given, files=files)).json())
+        return review.Edited(**self._upload(project, "codebook", file, options))
 
     def argument(self, project: str, argument_id: str) -> review.TracedArgument:
         return review.TracedArgument(**self._get(project, "arguments", argument_id))
@@ -117,16 +114,3 @@ class ReviewCalls(CoreCalls):
 
     def webhooks(self, project: str) -> list[review.WebhookState]:
         return review.Webhooks(**self._get(project, "webhooks")).webhooks
-
-    def _get(self, project: str, *parts: str, **query: Any) -> Any:
-        return self.call("GET", project_path(project, *parts), **query)
-
-    def _post(self, project: str, name: str, body: Record) -> Any:
-        return self.call("POST", project_path(project, name), body)
-
-    def _every(self, project: str, name: str, **query: Any) -> Iterator[Any]:
-        cursor: str | None = "0"
-        while cursor:
-            page = self._get(project, name, cursor=cursor, limit=api.MAX_BATCH, **query)
-            yield from page[name]
-            cursor = page["next_cursor"]
