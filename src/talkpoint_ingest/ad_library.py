@@ -46,7 +46,6 @@ class AdQuery:
     page_ids: tuple[str, ...] = ()
     since: date | None = None
     until: date | None = None
-    ad_type: str = "POLITICAL_AND_ISSUE_ADS"
 
     def __post_init__(self) -> None:
         if not self.search_terms and not self.page_ids:
@@ -80,8 +79,6 @@ def fetch_pages(
     token = token.strip()
     if not re.fullmatch(r"[!-~]+", token):
         raise Forbidden("Set TALKPOINT_META_TOKEN to an Ad Library access token, on one line.")
-    if len(query.page_ids) > MAX_PAGE_IDS:
-        raise InvalidInput(f"One query takes at most {MAX_PAGE_IDS} page ids.")
     # In a header, the token stays out of the URLs that httpx and proxies log.
     headers = {"Authorization": f"Bearer {token}"}
     with httpx.Client(base_url=base_url, headers=headers, timeout=120) as client:
@@ -98,7 +95,7 @@ def fetch_pages(
 def _parameters(query: AdQuery) -> dict[str, str]:
     parameters = {
         "ad_reached_countries": orjson.dumps([code.upper() for code in query.countries]).decode(),
-        "ad_type": query.ad_type,
+        "ad_type": "POLITICAL_AND_ISSUE_ADS",
         "ad_active_status": "ALL",  # the default leaves out every ad that has ended
         "fields": ",".join(FIELDS),
         "search_terms": query.search_terms,

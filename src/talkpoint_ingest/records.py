@@ -8,6 +8,7 @@ from talkpoint_core.ads import Ad, Rejected
 from talkpoint_core.errors import InvalidInput, TooLarge
 from talkpoint_ingest import dates, names
 from talkpoint_ingest.layout import lay_out
+from talkpoint_ingest.notes import Notes
 from talkpoint_ingest.options import ReadOptions
 from talkpoint_ingest.readers import Readers
 from talkpoint_ingest.rows import RowParser
@@ -16,10 +17,10 @@ _MAX_CACHED_CHARS = 10_000
 _READERS = Readers(lambda cell: dates.day(cell, None), "amount", exact=True)
 
 
-def parse_record(record: Mapping[str, Any]) -> Ad | Rejected:
+def parse_record(record: object, number: int = 1, notes: Notes | None = None) -> Ad | Rejected:
     """Read a record as a file's row is read, but take its strings literally. Never raises."""
     if not isinstance(record, Mapping) or not all(isinstance(name, str) for name in record):
-        return Rejected(None, "The ad is not a JSON object.")
+        return Rejected(None, "An ad is a JSON object, with an id and a text.")
     header = tuple(record)
     make = _parser if sum(map(len, header)) <= _MAX_CACHED_CHARS else _parser.__wrapped__
     try:
@@ -28,7 +29,7 @@ def parse_record(record: Mapping[str, Any]) -> Ad | Rejected:
         return _rejected(record, str(error))
     except InvalidInput:
         return _rejected(record, 'Several fields could be the text. Name one of them "text".')
-    return parser.parse(tuple(record.values()), 1)
+    return parser.parse(tuple(record.values()), number, notes or Notes())
 
 
 @lru_cache(maxsize=256)

@@ -27,10 +27,9 @@ class RowParser:
         self,
         layout: Layout,
         readers: Readers,
-        notes: Notes | None = None,
         distinct: Callable[[str], str] = str,
     ) -> None:
-        self._layout, self._notes, self._distinct = layout, notes, distinct
+        self._layout, self._distinct = layout, distinct
         self._fields, self._exact = layout.fields, readers.exact
         self._own = [(layout.names[at], at, readers.for_own(layout.keys[at])) for at in layout.own]
         self._values = [
@@ -45,12 +44,12 @@ class RowParser:
             if lower or upper
         ]
 
-    def parse(self, cells: Cells, number: int) -> Ad | Rejected:
+    def parse(self, cells: Cells, number: int, notes: Notes) -> Ad | Rejected:
         """Read cells that are at least as many as the layout's columns."""
         ad_id = None
         try:
             ad_id = self._given_id(cells)
-            return self._ad(ad_id, cells, number)
+            return self._ad(ad_id, cells, number, notes)
         except BadRow as error:
             return Rejected(ad_id, str(error))
 
@@ -63,9 +62,9 @@ class RowParser:
                 return found
         return None
 
-    def _ad(self, ad_id: str | None, cells: Cells, number: int) -> Ad:
+    def _ad(self, ad_id: str | None, cells: Cells, number: int, notes: Notes) -> Ad:
         own = self._own_columns(cells)
-        value = self._field_values(cells, number, own).get
+        value = self._field_values(cells, own, number, notes).get
         spend: figures.Bounds = value("spend", _UNKNOWN)
         impressions: figures.Bounds = value("impressions", _UNKNOWN)
         ad = Ad(
@@ -89,7 +88,7 @@ class RowParser:
             if len(ad.columns) > MAX_OWN_CHARS:
                 raise BadRow(f"The other columns hold more than {MAX_OWN_CHARS:,} characters.")
         if ad_id is None:
-            ad.id = self._made_id(ad, cells, number, own)
+            ad.id = self._made_id(ad, cells, own, number, notes)
         return ad
 
     def _own_columns(self, cells: Cells) -> dict[str, str]:
@@ -107,7 +106,9 @@ class RowParser:
                 own[name] = text
         return own
 
-    def _field_values(self, cells: Cells, number: int, own: dict[str, str]) -> dict[str, Any]:
+    def _field_values(
+        self, cells: Cells, own: dict[str, str], number: int, notes: Notes
+    ) -> dict[str, Any]:
         """Take each field from the first column that has it. Unreadable cells go to ``own``."""
         values: dict[str, Any] = {}
         for field, lower, upper, kind in self._split_ranges:
@@ -117,7 +118,7 @@ class RowParser:
                     values[field] = ends
             except BadCell as error:
                 # Keeping the sound end alone would pass the range off as open.
-                own.update(self._unread(cells, lower[:1] + upper[:1], number, error))
+                own.update(self._unread(cells, lower[:1] + upper[:1], error, number, notes))
         for field, at, reader in self._values:
             if field not in values:
                 cell = cells[at]
@@ -126,23 +127,22 @@ class RowParser:
                 except BadCell as error:
                     if field == "theme":  # it decides what the ad may match
                         raise BadRow(f"The theme is {error}.") from None
-                    own.update(self._unread(cells, (at,), number, error))
+                    own.update(self._unread(cells, (at,), error, number, notes))
                     found = None
                 if found is not None:
                     values[field] = found
         return values
 
     def _unread(
-        self, cells: Cells, where: Positions, number: int, error: BadCell
+        self, cells: Cells, where: Positions, error: BadCell, number: int, notes: Notes
     ) -> dict[str, str]:
         raw = {self._layout.names[at]: as_text(cells[at]) for at in where}
-        if self._notes:
-            self._notes.add(
-                f"A value of {' or '.join(map(shown, raw))} is {error}, "
-                "so it is kept only among the ad's other columns",
-                number,
-                " to ".join(map(shown, raw.values())),
-            )
+        notes.add(
+            f"A value of {' or '.join(map(shown, raw))} is {error}, "
+            "so it is kept only among the ad's other columns",
+            number,
+            " to ".join(map(shown, raw.values())),
+        )
         return {name: text for name, text in raw.items() if text}
 
     def _texts(self, cells: Cells) -> tuple[str, ...]:
@@ -164,14 +164,14 @@ class RowParser:
                 found += texts.in_list([cell])
         return found
 
-    def _made_id(self, ad: Ad, cells: Cells, number: int, own: dict[str, str]) -> str:
+    def _made_id(self, ad: Ad, cells: Cells, own: dict[str, str], number: int, notes: Notes) -> str:
         given = [cells[at] for at in self._fields["id"]]
         damaged = next((as_text(cell) for cell in given if not is_missing(cell)), "")
-        if self._notes:
+        if not self._exact:
             missing = "The id is missing" if given else "There is no id column (see --id-column)"
             problem = "A spreadsheet dropped digits of the id" if damaged else missing
             message = f"{problem}, so the ad has an id made from its row"
-            self._notes.add(message, number, damaged and shown(damaged))
+            notes.add(message, number, damaged and shown(damaged))
         return self._distinct(ids.from_content(ad, own, damaged))
 
 

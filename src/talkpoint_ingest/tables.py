@@ -57,7 +57,7 @@ class TableReader:
         amounts: Kind = "continental amount" if table.delimiter == ";" else "amount"
         readers = Readers(self._date, amounts, exact=False)
         layout = self.layout
-        parser = RowParser(layout, readers, self._notes, repeats.distinct)
+        parser = RowParser(layout, readers, repeats.distinct)
         if table.rows_above:
             place = f" in {table.place}" if table.place else ""
             self._notes.add(f"Skipped {table.rows_above} row(s) above the header{place}")
@@ -67,11 +67,11 @@ class TableReader:
                 cells = self._fitted(number, cells)
                 if self.layout is not layout:
                     layout = self.layout
-                    parser = RowParser(layout, readers, self._notes, repeats.distinct)
+                    parser = RowParser(layout, readers, repeats.distinct)
             if isinstance(cells, Rejected):
                 result: Ad | Rejected = cells
             else:
-                result = parser.parse(cells, number)
+                result = parser.parse(cells, number, self._notes)
             if table.place and isinstance(result, Rejected):
                 result = Rejected(result.id, f"In {table.place}: {result.reason}")
             yield number, result

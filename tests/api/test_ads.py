@@ -136,3 +136,20 @@ def test_errors_are_problem_documents_that_do_not_echo_the_input(server, client,
         assert answer.status_code in (400, 422)
         assert answer.headers["content-type"] == "application/problem+json"
         assert "secret" not in answer.text
+
+
+def test_a_figure_that_cannot_be_read_is_kept_and_named_in_the_reason(client, project, catalogue):
+    ad = {"id": "a", "text": JOBS, "start_date": "01/02/2024"}
+    [result] = client.add_ads(project, [ad])["results"]
+    assert (result["status"], "'start_date'" in result["reason"]) == ("matched", True)
+    assert client.ad(project, "a")["columns"] == {"start_date": "01/02/2024"}
+
+
+def test_age_brackets_that_are_not_metas_are_their_own_bands(client, project, catalogue, tmp_path):
+    shares = [{"age": "18-29", "percentage": 0.25}, {"age": "45-64", "percentage": 0.75}]
+    ad = {"id": "a", "text": JOBS, "demographic_distribution": shares, "spend": 120}
+    client.add_ads(project, [ad])
+    client.export(project, "report.html", tmp_path / "report.html")
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert "18-29" in report
+    assert "Spend, (none)" not in report

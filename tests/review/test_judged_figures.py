@@ -32,3 +32,23 @@ def test_an_ad_that_follows_a_deleted_one_is_not_missed_by_a_cursor(server, clie
     client.add_ads(small, [{"id": "next", "text": "One more ad."}])
     page = server.http.get(f"{path}?cursor={cursor}").json()
     assert [ad["id"] for ad in page["ads"]] == ["next"]
+
+
+def test_a_no_that_becomes_a_yes_is_lifted_from_the_copies_of_each_creative(client, small):
+    def ads_pushing_jobs():
+        found = client.call("GET", f"/projects/{small}/analyses/accounting")
+        return sum(row["ads"] for row in found["rows"] if row["keys"] == ["jobs"])
+
+    [jobs] = client.ad(small, "jobs")["creatives"]
+    exact = "Wind farms create good jobs in rural counties."
+    client.add_ads(small, [{"id": "two", "text": text} for text in (jobs["text"], exact)])
+    judge(client, small, "two", "jobs", False)
+    assert ads_pushing_jobs() == 0
+    judge(client, small, "two", "jobs", True)
+    assert ads_pushing_jobs() == 3
+
+
+def test_the_papers_sample_takes_one_text_with_and_without_a_theme(client, small):
+    [jobs] = client.ad(small, "jobs")["creatives"]
+    client.add_ads(small, [{"id": "themed", "text": jobs["text"], "theme": "Energy"}])
+    assert client.call("POST", f"/projects/{small}/samples", {"kind": "quartiles"})["id"]

@@ -26,6 +26,7 @@ from talkpoint_orchestrator.operations.keyring import Keyring
 from talkpoint_orchestrator.operations.supervision import supervised
 from talkpoint_orchestrator.operations.upkeep import Upkeep
 from talkpoint_orchestrator.review import feature as review
+from talkpoint_orchestrator.review.settings import WatchSettings
 from talkpoint_orchestrator.routes import ads, exports, jobs, projects
 from talkpoint_orchestrator.runtime import Runtime
 from talkpoint_orchestrator.settings import OrchestratorSettings
@@ -58,6 +59,7 @@ def create_app(
                 gateway=GatewayClient(await connect("llm-gateway")),
                 mapper=MapperClient(await connect("mapper")),
                 uploads=settings.folder("uploads"),
+                watching=WatchSettings(),
                 lasting=listening.owner_key is not None,
             )
             work = {kind: run for feature in _FEATURES for kind, run in feature.jobs.items()}

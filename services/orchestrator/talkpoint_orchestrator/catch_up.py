@@ -7,11 +7,12 @@ from contextlib import suppress
 
 from talkpoint_core.errors import EncoderChanged, NotFound, Overloaded, Unavailable
 from talkpoint_orchestrator import matching, publishing
-from talkpoint_orchestrator.records import Catalogue, Project
+from talkpoint_orchestrator.records import BATCH, Catalogue, Project, batches
 from talkpoint_orchestrator.runtime import Runtime
 from talkpoint_orchestrator.store import catalogues, creatives, matches, projects
 
 RETRY_SECONDS = 2
+MOST_STALE_INDEXES = 20  # how far back a turn looks, which matters only after a restart
 
 Progress = Callable[[float], Awaitable[None]]
 
@@ -37,12 +38,15 @@ async def keep_up(rt: Runtime) -> None:
     for project in await rt.db.read(projects.every):
         if rt.lasting or await _has_unmapped(rt, project):
             rt.behind.put_nowait(project.name)
+    tidied: dict[int, int] = {}  # the version of each project that was live at its last turn
     while True:
         names = [await rt.behind.get()]
         names += [rt.behind.get_nowait() for _ in range(rt.behind.qsize())]
         for name in dict.fromkeys(names):
             try:
-                await _tidy(rt, await catch_up(rt, name))
+                catalogue = await catch_up(rt, name)
+                await _tidy(rt, catalogue, tidied.get(catalogue.project_id, 0))
+                tidied[catalogue.project_id] = catalogue.version
             except (Unavailable, Overloaded, EncoderChanged) as error:
                 log.warning("Ads of '%s' wait to be mapped: %s", name, error)
                 await asyncio.sleep(RETRY_SECONDS)
@@ -63,23 +67,23 @@ async def _map_all(
 ) -> bool:
     """False if a newer version went live meanwhile."""
     units = await rt.db.read(matches.unmapped, catalogue) if catalogue.entries else []
-    for number, batch in enumerate(matching.batches(units)):
+    for number, batch in enumerate(batches(units)):
         if progress:
-            await progress(number * matching.BATCH / len(units))
+            await progress(number * BATCH / len(units))
         await matching.match_stored(rt, project, catalogue, batch, {})
         if await rt.db.read(projects.get, project.name) != project:
             return False
     return True
 
 
-async def _tidy(rt: Runtime, catalogue: Catalogue) -> None:
-    """Remove what earlier versions left. The one just before may still have requests on it."""
+async def _tidy(rt: Runtime, catalogue: Catalogue, tidied: int) -> None:
+    """Remove what earlier versions left. The previous index stays for requests still on it."""
     if catalogue.version > 1:
         await rt.db.write(matches.drop_earlier, catalogue)
         await rt.db.write(
             creatives.drop_other_passages, catalogue.project_id, catalogue.fingerprint
         )
-    if catalogue.version > 2:
-        old = await rt.db.read(catalogues.load, catalogue.project_id, catalogue.version - 2)
+    for version in range(max(1, tidied - 1), catalogue.version - 1)[-MOST_STALE_INDEXES:]:
+        old = await rt.db.read(catalogues.load, catalogue.project_id, version)
         if old.entries and (not catalogue.entries or old.index_name != catalogue.index_name):
             await rt.mapper.drop(old.index_name)

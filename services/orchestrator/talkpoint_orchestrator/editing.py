@@ -8,8 +8,8 @@ import numpy as np
 from talkpoint_core.contracts.api import Argument, Origin
 from talkpoint_core.contracts.review import Add, Edit, MergeInto, Move, Reword, Split, Verdict
 from talkpoint_core.errors import Conflict, InvalidInput, NotFound
-from talkpoint_orchestrator.operations.redaction import DELETED
 from talkpoint_orchestrator.records import Catalogue, argument_id
+from talkpoint_orchestrator.redaction import DELETED
 
 _BY_USER = Origin(writer="user")
 

@@ -6,11 +6,12 @@ import tempfile
 from array import array
 from collections.abc import Iterator
 from dataclasses import fields
-from itertools import islice
+from itertools import chain, islice, starmap
 from operator import attrgetter
 from typing import IO
 
 import polars as pl
+from sqlalchemy import Connection
 
 from talkpoint_core.ads import Ad, Rejected
 from talkpoint_core.contracts.outcomes import ImportResult, RejectedRow
@@ -20,7 +21,7 @@ from talkpoint_orchestrator.catch_up import catch_up
 from talkpoint_orchestrator.jobs import RunningJob
 from talkpoint_orchestrator.store import ads as ad_store
 
-ROWS_PER_WRITE = 500  # a live ad waits for at most one of these transactions
+ROWS_PER_WRITE = 500  # a live ad waits for this many at most
 BATCHES_PER_REPORT = 20
 MAX_REJECTIONS = 10_000
 
@@ -76,22 +77,22 @@ async def _store(job: RunningJob, result: ImportResult, spool: IO[bytes], batche
     counts = dict.fromkeys(("new", "updated", "duplicate", "without_text"), 0)
     updates = array("q")
 
-    async def load(number: int) -> list[Ad]:
-        return [Ad(*values) for values in pickle.load(spool)] if number < batches else []
+    def load(count: int) -> list[list[Ad]]:
+        return [list(starmap(Ad, pickle.load(spool))) for _ in range(count)]
 
-    following = await load(0)
-    for number in range(batches):
-        ads = following  # the next batch is loaded while SQL writes this one
-        saving = job.rt.db.write(ad_store.save, job.project.id, ads)
-        saved, following = await asyncio.gather(saving, load(number + 1))
-        for ad, (outcome, before, after) in zip(ads, saved, strict=True):
+    def save(connection: Connection, ads: list[Ad]) -> list[ad_store.Saved]:
+        return ad_store.save(connection, job.project.id, ads)
+
+    for start in range(0, batches, BATCHES_PER_REPORT):
+        await job.report("storing", 0.3 + 0.3 * start / batches)
+        parts = await asyncio.to_thread(load, min(BATCHES_PER_REPORT, batches - start))
+        saved = await job.rt.db.write_parts(save, parts)
+        for ad, (outcome, before, after) in zip(chain(*parts), chain(*saved), strict=True):
             counts[outcome if ad.texts else "without_text"] += 1
             if before and outcome == "updated":
                 updates.extend(
                     (hash(ad.id), *map(hash, map(_values, (before, after))), bool(ad.texts))
                 )
-        if number % BATCHES_PER_REPORT == 0:
-            await job.report("storing", 0.3 + 0.3 * number / batches)
     undone = _undone(updates)
     result.new, result.without_text = counts["new"], counts["without_text"]
     result.updated, result.duplicate = counts["updated"] - undone, counts["duplicate"] + undone

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from typing import Any, ClassVar, Concatenate, ParamSpec, TypeVar
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from talkpoint_core.contracts.api import JobKind, JobStatus
+from talkpoint_core.contracts.api import JobStatus
 from talkpoint_core.contracts.gateway import Budget
 from talkpoint_core.errors import (
     Conflict,
@@ -84,7 +85,7 @@ class JobEngine:
     running: ClassVar["JobEngine"]  # DBOS is one to a process
 
     def __init__(
-        self, rt: Runtime, work: Mapping[JobKind, Work], settings: OrchestratorSettings
+        self, rt: Runtime, work: Mapping[str, Work], settings: OrchestratorSettings
     ) -> None:
         self.settings = settings
         self.uploads_id = uploads.folder_id(rt.uploads)
@@ -105,8 +106,11 @@ class JobEngine:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
+    async def start(self, project: Project, kind: str, settings: BaseModel) -> StoredJob:
+        return await self.submit(uuid.uuid4().hex, project, kind, settings.model_dump(mode="json"))
+
     async def submit(
-        self, job_id: str, project: Project, kind: JobKind, request: dict[str, Any]
+        self, job_id: str, project: Project, kind: str, request: dict[str, Any]
     ) -> StoredJob:
         claim = idempotency.current.get()
 

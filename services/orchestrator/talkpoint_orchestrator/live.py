@@ -1,32 +1,39 @@
 """The live path: records in, results out. It needs no job engine, clusterer or LLM."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Mapping, Sequence
+from itertools import starmap
+from typing import Any
 
 from sqlalchemy import Connection
 
 from talkpoint_core.ads import Ad, Rejected
 from talkpoint_core.contracts.api import Result, Results
 from talkpoint_core.errors import Conflict, EncoderChanged, Overloaded, Unavailable
-from talkpoint_ingest import parse_record
+from talkpoint_ingest import Notes, parse_record
 from talkpoint_orchestrator import matching, publishing
 from talkpoint_orchestrator.analyses import labelling
-from talkpoint_orchestrator.records import Catalogue, Project, Unit, creative_id
+from talkpoint_orchestrator.records import Catalogue, Project, Unit, batches, creative_id
 from talkpoint_orchestrator.results import NO_CATALOGUE, result
 from talkpoint_orchestrator.runtime import Runtime
 from talkpoint_orchestrator.store import ads as ad_store
-from talkpoint_orchestrator.store import judgements, matches
+from talkpoint_orchestrator.store import judgements, matches, projects
 
-T = TypeVar("T")
+Parsed = list[tuple[Ad | Rejected, list[str]]]  # each with its warnings
 
 FEW = 16  # work on so few ads is quicker on the event loop than the hop to a thread
 
 
 async def store_and_map(rt: Runtime, project: Project, records: Sequence[Any]) -> Results:
     """The ads are stored first. If they cannot be mapped now, they are `pending`."""
-    parsed = await _run(len(records), lambda: [_parse(record) for record in records])
-    saved = await rt.db.write(ad_store.save, project.id, [a for a in parsed if isinstance(a, Ad)])
+    parsed = await _parse(records)
+
+    def save(connection: Connection, project: Project) -> tuple[list[ad_store.Saved], Project]:
+        saved = ad_store.save(connection, project.id, _ads(parsed))
+        # A version that went live since the request began was remapped without these ads.
+        return saved, projects.get(connection, project.name)
+
+    saved, project = await rt.db.write(save, project)
     catalogue, results = await stored_results(rt, project, [one.after for one in saved])
     return _in_order(catalogue, parsed, results)
 
@@ -63,8 +70,8 @@ async def map_only(
     catalogue = await publishing.live(rt, project)
     if not catalogue.entries:
         raise Conflict(NO_CATALOGUE)
-    parsed = await _run(len(records), lambda: [_parse(record) for record in records])
-    ads = [ad for ad in parsed if isinstance(ad, Ad)]
+    parsed = await _parse(records)
+    ads = _ads(parsed)
     ids, units = _creatives(ads)
     texts = {id_: text for text, id_ in ids.items()}
     try:
@@ -96,18 +103,21 @@ async def _add_hits(
     hits: matching.Hits,
 ) -> None:
     """Fill `hits` as far as the work gets, so that a failure costs only the ads it concerns."""
-    for batch in matching.batches([unit for unit in units if unit not in hits], 1000):
+    for batch in batches([unit for unit in units if unit not in hits], 1000):
         hits |= await matching.match_stored(rt, project, catalogue, batch, texts)
 
 
-async def _run(ads: int, work: Callable[[], T]) -> T:
-    return work() if ads <= FEW else await asyncio.to_thread(work)
+async def _parse(records: Sequence[Any]) -> Parsed:
+    def one(number: int, record: Any) -> tuple[Ad | Rejected, list[str]]:
+        notes = Notes()
+        return parse_record(record, number, notes), notes.lines()
+
+    parsing = starmap(one, enumerate(records, 1))
+    return list(parsing) if len(records) <= FEW else await asyncio.to_thread(list, parsing)
 
 
-def _parse(record: Any) -> Ad | Rejected:
-    if isinstance(record, dict):
-        return parse_record(record)
-    return Rejected(None, "An ad is a JSON object, with an id and a text.")
+def _ads(parsed: Parsed) -> list[Ad]:
+    return [ad for ad, _ in parsed if isinstance(ad, Ad)]
 
 
 def _creatives(ads: Sequence[Ad]) -> tuple[dict[str, str], list[Unit]]:
@@ -115,14 +125,14 @@ def _creatives(ads: Sequence[Ad]) -> tuple[dict[str, str], list[Unit]]:
     return ids, list(dict.fromkeys(Unit(ids[text], ad.theme) for ad in ads for text in ad.texts))
 
 
-def _in_order(catalogue: Catalogue, parsed: list[Ad | Rejected], results: list[Result]) -> Results:
+def _in_order(catalogue: Catalogue, parsed: Parsed, results: list[Result]) -> Results:
     mapped = iter(results)
-    return {
-        "catalogue_version": catalogue.version,
-        "results": [
-            next(mapped)
-            if isinstance(ad, Ad)
-            else {"id": ad.id, "status": "rejected", "matches": [], "reason": ad.reason}
-            for ad in parsed
-        ],
-    }
+    ordered: list[Result] = []
+    for ad, warnings in parsed:
+        if isinstance(ad, Rejected):
+            ordered.append({"id": ad.id, "status": "rejected", "matches": [], "reason": ad.reason})
+            continue
+        ordered.append(answer := next(mapped))
+        if warnings:
+            answer["reason"] = " ".join([answer.get("reason", ""), *warnings]).lstrip()
+    return {"catalogue_version": catalogue.version, "results": ordered}

@@ -8,9 +8,7 @@ from sqlalchemy import Connection
 from talkpoint_core.contracts.embedder import Passages
 from talkpoint_core.contracts.mapper import Hit, Query, SearchRequest
 from talkpoint_core.errors import IndexMissing, Unavailable
-from talkpoint_orchestrator.records import BATCH as BATCH
-from talkpoint_orchestrator.records import SLICE, Catalogue, Project, Unit
-from talkpoint_orchestrator.records import batches as batches
+from talkpoint_orchestrator.records import BATCH, SLICE, Catalogue, Project, Unit, batches
 from talkpoint_orchestrator.runtime import Runtime
 from talkpoint_orchestrator.store import creatives, matches
 
@@ -39,6 +37,8 @@ async def embed(
         return stored, missing
 
     stored, missing = await rt.db.read(load)
+    if not all(missing.values()):
+        raise Unavailable("An ad was deleted during this work. Try again.")
     embedded = await rt.embedder.passages(
         project.preset_name, fingerprint, list(missing.values()), passages=project.preset.passages
     )

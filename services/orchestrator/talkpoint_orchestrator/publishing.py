@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 from talkpoint_core.contracts.api import Argument, NewArguments
 from talkpoint_core.errors import Conflict
 from talkpoint_orchestrator.editing import Desk, describe
-from talkpoint_orchestrator.operations.redaction import DELETED
 from talkpoint_orchestrator.records import Catalogue, Entry, Note, Project
+from talkpoint_orchestrator.redaction import DELETED
 from talkpoint_orchestrator.runtime import Runtime
 from talkpoint_orchestrator.store import catalogues, matches, projects
 
@@ -39,7 +39,8 @@ async def draft(
     """A catalogue of these arguments, under today's encoder. Those of `base` keep their vectors."""
     fingerprint = await rt.embedder.fingerprint(project.preset_name)
     if fingerprint != base.fingerprint:
-        base = _empty(project, fingerprint)
+        fresh = _empty(project, fingerprint)
+        base = replace(fresh, threshold=base.threshold)
     # An earlier version or a held discovery may have one whose wording went with a deleted ad.
     every = [_withdrawn(a) if (a.text, a.status) == (DELETED, "live") else a for a in arguments]
     active = [argument for argument in every if argument.status == "live"]

@@ -34,6 +34,11 @@ def argument_id(theme: str | None, text: str) -> str:
     return "arg-" + hashlib.blake2b(f"{theme or ''}\0{text}".encode(), digest_size=6).hexdigest()
 
 
+def is_open_to(argument: Argument, theme: str | None) -> bool:
+    """Whether an ad with this given theme can be matched to the argument."""
+    return not theme or argument.theme in (theme, None)
+
+
 class Unit(NamedTuple):
     """What gets matched: a creative, under the theme that its ad was given."""
 
@@ -117,8 +122,7 @@ class Catalogue:
         return id_ if id_ in self.arguments else None
 
     def open_to(self, theme: str | None) -> list[str]:
-        """The arguments that an ad with this given theme can be matched to."""
-        return [a.id for a in self.arguments.values() if not theme or a.theme in (theme, None)]
+        return [a.id for a in self.arguments.values() if is_open_to(a, theme)]
 
     @cached_property
     def arguments(self) -> dict[str, Argument]:

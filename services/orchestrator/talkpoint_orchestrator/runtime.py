@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from talkpoint_core.clients import ClustererClient, EmbedderClient, GatewayClient, MapperClient
 from talkpoint_core.contracts.mapper import Hit
 from talkpoint_orchestrator.records import Catalogue
+from talkpoint_orchestrator.review.settings import WatchSettings
 from talkpoint_orchestrator.store.database import Database
 
 
@@ -21,6 +22,7 @@ class Runtime:
     gateway: GatewayClient
     mapper: MapperClient
     uploads: Path
+    watching: WatchSettings
     lasting: bool = True  # false in one command's own server, which loads no model ahead of need
     # Only a deletion changes a version, so nothing else makes these stale.
     catalogues: LRUCache[tuple[int, int], Catalogue] = field(default_factory=lambda: LRUCache(64))

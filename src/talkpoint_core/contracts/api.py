@@ -18,7 +18,6 @@ Status = Literal["matched", "unmatched", "pending", "no_text", "rejected"]
 ArgumentText = Annotated[Line, Field(min_length=1, max_length=2000)]
 ThemeName = Annotated[Line, Field(max_length=500)]
 Judge = Literal["person", "model"]
-JobKind = str
 JobStatus = Literal[
     "queued", "running", "paused", "awaiting_review", "succeeded", "failed", "cancelled"
 ]
@@ -212,7 +211,7 @@ class Resumption(StrictBody):
 
 class Job(BaseModel):
     id: str
-    kind: JobKind
+    kind: str
     project: str
     status: JobStatus
     progress: float

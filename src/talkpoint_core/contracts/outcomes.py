@@ -47,7 +47,7 @@ class Merge(BaseModel):
     theme: str | None
     kept_id: str
     kept: str
-    merged_id: str | None = None
+    merged_id: str
     merged: str
     similarity: float
     accepted: bool = Field(description="False where the LLM did not confirm the merge.")

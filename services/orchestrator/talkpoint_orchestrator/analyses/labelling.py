@@ -5,7 +5,6 @@ no clusterer for a project with one.
 """
 
 import asyncio
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -18,7 +17,7 @@ from talkpoint_core.ads import Ad
 from talkpoint_core.contracts.api import Result
 from talkpoint_core.contracts.fitting import Head
 from talkpoint_core.contracts.studies import Inputs
-from talkpoint_core.errors import NotFound, Unavailable
+from talkpoint_core.errors import NotFound
 from talkpoint_insights.stance import features, predict
 from talkpoint_orchestrator import matching
 from talkpoint_orchestrator.records import Catalogue, Project, creative_id
@@ -27,8 +26,6 @@ from talkpoint_orchestrator.store import stance_heads
 from talkpoint_orchestrator.store.database import Database
 
 POLL_SECONDS = 2  # how soon a replica follows a head that another one stored
-
-log = logging.getLogger(__name__)
 
 
 class Labeller(BaseModel):
@@ -93,12 +90,9 @@ async def stop(rt: Runtime, project: Project, column: str) -> None:
 async def follow_other_replicas(rt: Runtime) -> None:
     while True:
         await asyncio.sleep(POLL_SECONDS)
-        try:
-            loaded = _loaded.get(rt.db)
-            if loaded and await rt.db.read(stance_heads.job_ids) != loaded.job_ids:
-                await _load(rt)
-        except Unavailable as error:
-            log.warning("The stance heads could not be checked: %s", error)
+        loaded = _loaded.get(rt.db)
+        if loaded and await rt.db.read(stance_heads.job_ids) != loaded.job_ids:
+            await _load(rt)
 
 
 async def _load(rt: Runtime) -> _Loaded:

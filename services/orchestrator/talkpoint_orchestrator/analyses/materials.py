@@ -14,7 +14,7 @@ from talkpoint_orchestrator.analyses import snapshots
 from talkpoint_orchestrator.catch_up import catch_up
 from talkpoint_orchestrator.discovery.asking import at_once, require_llm
 from talkpoint_orchestrator.jobs import RunningJob
-from talkpoint_orchestrator.records import Catalogue, Unit
+from talkpoint_orchestrator.records import Catalogue, Unit, batches
 from talkpoint_orchestrator.store import creatives
 
 Key = TypeVar("Key")
@@ -31,9 +31,7 @@ async def mapped(job: RunningJob) -> tuple[Catalogue, Snapshot]:
 
 
 async def texts(job: RunningJob, ids: Sequence[str]) -> list[str]:
-    found: dict[str, str] = {}
-    for batch in matching.batches(ids):
-        found |= await job.rt.db.read(creatives.texts, job.project.id, list(batch))
+    found = await job.rt.db.read(creatives.texts, job.project.id, ids)
     if any(id_ not in found for id_ in ids):
         raise Conflict("Some of the ads were deleted during this work. Start it again.")
     return [found[id_] for id_ in ids]
@@ -42,7 +40,7 @@ async def texts(job: RunningJob, ids: Sequence[str]) -> list[str]:
 async def vectors(job: RunningJob, fingerprint: str, ids: Sequence[str]) -> Matrix:
     """One vector a creative. This takes the job's progress to 0.3."""
     rows: list[Matrix] = []
-    for batch in matching.batches([Unit(id_, None) for id_ in ids]):
+    for batch in batches([Unit(id_, None) for id_ in ids]):
         await job.report("reading vectors", 0.3 * len(rows) / len(ids))
         found = await matching.stored_passages(job.rt, job.project, fingerprint, batch)
         rows += [found[unit.creative_id].vectors[0].copy() for unit in batch]

@@ -8,13 +8,12 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from talkpoint_insights.snapshot import AD_FIELDS, Snapshot
-from talkpoint_orchestrator.matching import batches
-from talkpoint_orchestrator.records import Catalogue
-from talkpoint_orchestrator.store import ad_revisions, matches, projects, tables
+from talkpoint_orchestrator.records import Catalogue, batches
+from talkpoint_orchestrator.store import matches, projects, tables
 
 ADS_PER_READ = 5000
 
-_ad, _link, _match = tables.ads.c, tables.ad_creatives.c, tables.matches.c
+_ad, _link = tables.ads.c, tables.ad_creatives.c
 _FIELDS = [_ad[name].cast(sa.Text) if name == "start_date" else _ad[name] for name in AD_FIELDS]
 
 
@@ -22,7 +21,7 @@ def refresh(connection: Connection, old: Snapshot, catalogue: Catalogue) -> Snap
     project_id, revision = catalogue.project_id, projects.revision(connection, catalogue.project_id)
     if (revision, catalogue.version) == (old.revision, old.catalogue_version):
         return old
-    touched = ad_revisions.since(project_id, old.revision)
+    touched = _changed(project_id, old.revision)
     changed = list(connection.scalars(touched)) if len(old.ads) else []
     new = _with_ads(connection, project_id, old.without(changed), changed)
     new, unseen = _reconciled(connection, project_id, new)
@@ -39,8 +38,12 @@ def refresh(connection: Connection, old: Snapshot, catalogue: Catalogue) -> Snap
 
 
 def changed_since(connection: Connection, project_id: int, revision: int) -> int:
-    touched = ad_revisions.since(project_id, revision).subquery()
+    touched = _changed(project_id, revision).subquery()
     return connection.execute(sa.select(sa.func.count()).select_from(touched)).scalar_one()
+
+
+def _changed(project_id: int, since: int) -> sa.Select[str]:
+    return sa.select(_ad.id).where(_ad.project_id == project_id, _ad.revision > since)
 
 
 def _reconciled(
@@ -69,12 +72,7 @@ def _with_ads(
 def _matches(
     connection: Connection, catalogue: Catalogue, ids: list[str] | None
 ) -> tuple[list[Any], list[Any]]:
-    mapped = sa.exists().where(
-        _match.project_id == catalogue.project_id,
-        _match.version == catalogue.version,
-        _match.creative_id == _link.creative_id,
-        _match.theme == _link.theme,
-    )
+    mapped = sa.exists().where(matches.of_unit(catalogue, tables.ad_creatives))
     links = sa.select(_link.ad_id, _link.creative_id, _link.position, ~mapped)
     links = links.where(_link.project_id == catalogue.project_id)
     pushed = matches.of_ads(catalogue).c

@@ -131,8 +131,10 @@ async def _ask_llm(job: RunningJob, task: Task, result: Stance) -> None:
         for row in task.test:
             argument = task.catalogue.arguments.get(task.argument(row) or "")
             if argument or inputs != "argument":
+                sources = [one.creative_id for one in argument.origin.sources] if argument else []
+                quoted = [task.examples[row].creative_id, *sources]
                 requests[inputs, row] = fitting.StanceRequest(
-                    run=llm_run(job, task.settings.budget, [task.examples[row].creative_id]),
+                    run=llm_run(job, task.settings.budget, quoted),
                     text=None if inputs == "argument" else task.texts[row],
                     argument=argument.text if argument and inputs != "text" else None,
                     choices=list(label_of),

@@ -1,11 +1,9 @@
 """The routes of the analyses that run as jobs. A fault in the settings is refused at once."""
 
 import asyncio
-import uuid
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
-from pydantic import BaseModel
 
 from talkpoint_core.contracts import api
 from talkpoint_core.contracts import studies as contract
@@ -13,7 +11,6 @@ from talkpoint_core.errors import Conflict, NotFound
 from talkpoint_insights import entities, samples
 from talkpoint_orchestrator.analyses import labelling, snapshots
 from talkpoint_orchestrator.discovery.asking import require_llm
-from talkpoint_orchestrator.jobs import JobEngine
 from talkpoint_orchestrator.records import Project
 from talkpoint_orchestrator.results import NO_CATALOGUE
 from talkpoint_orchestrator.routes.context import InPath, Jobs, Rt, as_json
@@ -29,7 +26,7 @@ async def start_cohesion(
 ) -> api.Job:
     """Correlate arguments with a label column, and LDA topics beside them."""
     await _check_labels(rt, project, body)
-    return await _submit(engine, project, "cohesion", body)
+    return await engine.start(project, "cohesion", body)
 
 
 @router.post("/stance", status_code=202)
@@ -40,7 +37,7 @@ async def start_stance(
     if body.method == "llm":
         await require_llm(rt)
     await _check_labels(rt, project, body)
-    return await _submit(engine, project, "stance", body)
+    return await engine.start(project, "stance", body)
 
 
 @router.delete("/stance")
@@ -60,7 +57,7 @@ async def start_map(
     body = body or contract.MapSettings()
     snapshot = await snapshots.current(rt, project)
     await asyncio.to_thread(samples.creatives, snapshot, body.filter, 1, body.seed)
-    return await _submit(engine, project, "map", body)
+    return await engine.start(project, "map", body)
 
 
 @router.post("/entities", status_code=202)
@@ -71,7 +68,7 @@ async def start_entities(
     body = body or contract.EntitySettings()
     await require_llm(rt)
     await asyncio.to_thread(entities.to_read, await snapshots.current(rt, project), body)
-    return await _submit(engine, project, "entities", body)
+    return await engine.start(project, "entities", body)
 
 
 @router.get(
@@ -95,7 +92,3 @@ async def _check_labels(
         raise Conflict(NO_CATALOGUE)
     if snapshot.pending.is_empty():  # or else the filter may yet choose more ads
         await asyncio.to_thread(samples.labelled, snapshot, body.filter, body.column, body.seed)
-
-
-async def _submit(engine: JobEngine, project: Project, kind: str, body: BaseModel) -> api.Job:
-    return await engine.submit(uuid.uuid4().hex, project, kind, body.model_dump(mode="json"))

@@ -8,6 +8,7 @@ from talkpoint_core.errors import BadAnswer
 from talkpoint_orchestrator.discovery.plan import Plan
 from talkpoint_orchestrator.discovery.writing import Draft, Pool
 from talkpoint_orchestrator.jobs import RunningJob
+from talkpoint_orchestrator.records import is_open_to
 
 
 async def merge(
@@ -16,8 +17,7 @@ async def merge(
     """Return the drafts that are new, live or merged, and a record of each proposed merge."""
     if not drafts:
         return [], []
-    # Just the arguments that this pool's ads can be matched to.
-    settled = [one for one in arguments if not pool.theme or one.theme in (pool.theme, None)]
+    settled = [one for one in arguments if is_open_to(one, pool.theme)]
     settled += plan.barred
     every = settled + [draft.argument for draft in drafts]
     texts = [argument.text for argument in every]

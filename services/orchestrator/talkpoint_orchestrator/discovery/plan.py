@@ -15,6 +15,7 @@ from talkpoint_orchestrator import matching, publishing
 from talkpoint_orchestrator.discovery.adoption import is_barred, surviving
 from talkpoint_orchestrator.discovery.asking import llm_run
 from talkpoint_orchestrator.jobs import RunningJob
+from talkpoint_orchestrator.records import BATCH, batches
 from talkpoint_orchestrator.review.store import proposals
 from talkpoint_orchestrator.store import creatives, judgements
 from talkpoint_orchestrator.store.creatives import Corpus
@@ -96,6 +97,6 @@ async def make_plan(job: RunningJob, settings: DiscoverySettings, replacing: boo
 
 async def embed_corpus(job: RunningJob, plan: Plan) -> None:
     units = list(plan.corpus.ads)
-    for number, batch in enumerate(matching.batches(units)):
-        await job.report("embedding", 0.5 * number * matching.BATCH / len(units))
+    for number, batch in enumerate(batches(units)):
+        await job.report("embedding", 0.5 * number * BATCH / len(units))
         await matching.stored_passages(job.rt, job.project, plan.fingerprint, batch)

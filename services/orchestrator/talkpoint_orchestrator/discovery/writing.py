@@ -20,7 +20,7 @@ from talkpoint_orchestrator import matching
 from talkpoint_orchestrator.discovery.asking import at_once
 from talkpoint_orchestrator.discovery.plan import Plan
 from talkpoint_orchestrator.jobs import RunningJob
-from talkpoint_orchestrator.records import Unit, argument_id
+from talkpoint_orchestrator.records import Unit, argument_id, batches
 from talkpoint_orchestrator.store import creatives
 
 NO_CLAIM = "No sentence here states a claim."
@@ -93,7 +93,7 @@ async def propose(job: RunningJob, plan: Plan, pool: Pool) -> tuple[list[Draft],
 
 async def _load(job: RunningJob, plan: Plan, pool: Pool) -> list[Creative]:
     loaded = []
-    for batch in matching.batches(pool.units):
+    for batch in batches(pool.units):
         ids = [unit.creative_id for unit in batch]
         texts = await job.rt.db.read(creatives.texts, job.project.id, ids)
         passages = await matching.stored_passages(job.rt, job.project, plan.fingerprint, batch)

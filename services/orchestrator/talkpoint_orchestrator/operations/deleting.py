@@ -9,9 +9,9 @@ from sqlalchemy import Connection
 from talkpoint_core.contracts.admin import DeletedAd, DeletedProject, Tags
 from talkpoint_core.contracts.api import Argument, Origin
 from talkpoint_orchestrator import publishing, workflows
-from talkpoint_orchestrator.operations.redaction import Redaction
 from talkpoint_orchestrator.operations.upkeep import Upkeep
 from talkpoint_orchestrator.records import Note, Project
+from talkpoint_orchestrator.redaction import Redaction
 from talkpoint_orchestrator.runtime import Runtime
 from talkpoint_orchestrator.store import catalogues, deletion, jobs
 
@@ -26,6 +26,8 @@ async def delete_ad(rt: Runtime, upkeep: Upkeep, project: Project, ad_id: str) -
     if _without(redaction, before) != before:
         note = Note("An ad was deleted")
         await publishing.publish(rt, project.name, lambda now: _without(redaction, now), note)
+    if redaction.quotes:
+        await _drop_indexes(rt, project)  # the live one is built again when it is missed
     await _drop_steps(upkeep, await rt.db.read(jobs.ids, project.id))
     deleted = await rt.db.write(deletion.delete_ad, project.id, ad_id)
     await _purge(rt, upkeep)
@@ -37,11 +39,15 @@ async def delete_project(rt: Runtime, upkeep: Upkeep, project: Project) -> Delet
     await rt.db.write(deletion.stop_jobs, project.id)
     await _drop_steps(upkeep, await rt.db.read(jobs.ids, project.id))
     await _forget(rt, project, [project.name])
-    for name in await rt.db.read(_index_names, project):
-        await rt.mapper.drop(name)
+    await _drop_indexes(rt, project)
     ads = await rt.db.write(deletion.delete_project, project.id)
     await _purge(rt, upkeep)
     return DeletedProject(name=project.name, ads=ads)
+
+
+async def _drop_indexes(rt: Runtime, project: Project) -> None:
+    for name in await rt.db.read(_index_names, project):
+        await rt.mapper.drop(name)
 
 
 def _index_names(connection: Connection, project: Project) -> set[str]:

@@ -15,10 +15,11 @@ from talkpoint_core.errors import Conflict
 from talkpoint_orchestrator import matching, publishing
 from talkpoint_orchestrator.catch_up import catch_up
 from talkpoint_orchestrator.jobs import RunningJob
-from talkpoint_orchestrator.records import Catalogue, Entry, Note, Unit
+from talkpoint_orchestrator.records import Catalogue, Entry, Note, Unit, batches
 from talkpoint_orchestrator.review import judging
 from talkpoint_orchestrator.review.store import held_out
 from talkpoint_orchestrator.review.store.held_out import Pair
+from talkpoint_orchestrator.store import ads as ad_store
 from talkpoint_orchestrator.store import creatives, judgements, projects
 
 # In creatives judged yes, and as many judged no: for one argument, and over all that are fitted.
@@ -148,7 +149,7 @@ async def _adopt(
 
 def _lessons(connection: Connection, catalogue: Catalogue) -> _Lessons:
     ids = judgements.judged_ads(connection, catalogue.project_id)
-    ads = judging.load_ads(connection, catalogue.project_id, ids)
+    ads = ad_store.get(connection, catalogue.project_id, ids)
     labels: dict[Pair, Label] = {}
     themes: dict[str, str | None] = {}
     for ad_id, verdicts in sorted(judgements.on_ads(connection, catalogue, ids).items()):
@@ -171,7 +172,7 @@ async def _fit(
     corpus = await rt.db.read(creatives.corpus, project.id)
     unjudged = {unit.creative_id: unit for unit in corpus.ads if unit.creative_id not in rows}
     vectors, texts = [], []
-    for batch in matching.batches(lessons.units + list(unjudged.values())[:MOST_UNJUDGED]):
+    for batch in batches(lessons.units + list(unjudged.values())[:MOST_UNJUDGED]):
         passages = await matching.stored_passages(rt, project, live.fingerprint, batch)
         by_id = await rt.db.read(creatives.texts, project.id, list(passages))
         vectors += [passages[unit.creative_id].vectors for unit in batch]

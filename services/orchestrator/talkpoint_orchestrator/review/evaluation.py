@@ -13,12 +13,13 @@ from talkpoint_core.contracts import review
 from talkpoint_core.contracts.api import Judge
 from talkpoint_insights import accuracy
 from talkpoint_orchestrator import publishing
-from talkpoint_orchestrator.records import Catalogue, Project
+from talkpoint_orchestrator.records import Catalogue, Project, is_open_to
 from talkpoint_orchestrator.review import sampling
-from talkpoint_orchestrator.review.judging import Answers, answers_of, load_ads
+from talkpoint_orchestrator.review.judging import Answers, answers_of
 from talkpoint_orchestrator.review.store import held_out, samples
 from talkpoint_orchestrator.review.store.samples import Copies, Drawn, Item
 from talkpoint_orchestrator.runtime import Runtime
+from talkpoint_orchestrator.store import ads as ad_store
 from talkpoint_orchestrator.store import catalogues, judgements
 
 RECENT_SAMPLES = 5
@@ -59,7 +60,7 @@ async def evaluate(rt: Runtime, project: Project) -> review.Evaluation:
 
 def _judged_sample(connection: Connection, catalogue: Catalogue, judge: Judge) -> _Judged | None:
     for drawn in samples.recent(connection, catalogue.project_id, "random", RECENT_SAMPLES):
-        ads = load_ads(connection, catalogue.project_id, [item.ad_id for item in drawn.items])
+        ads = ad_store.get(connection, catalogue.project_id, [item.ad_id for item in drawn.items])
         answers = answers_of(connection, catalogue, ads, judge)
         # An argument that came later does not undo the judging of the others.
         then = catalogues.load(connection, catalogue.project_id, drawn.sample.catalogue_version)
@@ -146,10 +147,8 @@ class _Audit:
 
     def _answer(self, ad_id: str, id_: str) -> bool | None:
         """An argument of another theme is not asked about, and counts as a no."""
-        theme, own = self.judged.ads[ad_id].theme, self.catalogue.arguments[id_].theme
-        return self.judged.answers[ad_id].get(
-            id_, False if theme and own not in (theme, None) else None
-        )
+        asked = is_open_to(self.catalogue.arguments[id_], self.judged.ads[ad_id].theme)
+        return self.judged.answers[ad_id].get(id_, None if asked else False)
 
     def _matched(self, copies: Copies, id_: str) -> bool:
         unseen = [self.folds.get((unit.creative_id, id_)) for unit in copies.units]
@@ -164,7 +163,7 @@ def _quartile_table(
     ):
         # The table is of the version that the sample was drawn under.
         then = catalogues.load(connection, catalogue.project_id, sample.catalogue_version)
-        ads = load_ads(connection, catalogue.project_id, [item.ad_id for item in items])
+        ads = ad_store.get(connection, catalogue.project_id, [item.ad_id for item in items])
         direct, now = (answers_of(connection, one, ads, judge) for one in (then, catalogue))
         judged = []
         for ad_id, _, _, id_, quartile in items:

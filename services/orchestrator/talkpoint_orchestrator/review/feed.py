@@ -3,13 +3,13 @@
 from sqlalchemy import Connection
 
 from talkpoint_core.contracts.review import Feed
-from talkpoint_orchestrator import live, matching
+from talkpoint_orchestrator import live
 from talkpoint_orchestrator.catch_up import catch_up
-from talkpoint_orchestrator.records import Catalogue, Project
-from talkpoint_orchestrator.review.judging import load_ads
+from talkpoint_orchestrator.records import Catalogue, Project, batches
 from talkpoint_orchestrator.review.store import events, watermarks
 from talkpoint_orchestrator.review.store.events import News
 from talkpoint_orchestrator.runtime import Runtime
+from talkpoint_orchestrator.store import ads as ad_store
 from talkpoint_orchestrator.store import projects
 
 TOLD = "feed revision"
@@ -41,10 +41,10 @@ async def bring_up_to_date(rt: Runtime, project: Project) -> None:
         head += len(news)
         return await rt.db.write(events.append, project.id, head - len(news), news)
 
-    for pairs in matching.batches(removed, EVENTS_PER_WRITE):
+    for pairs in batches(removed, EVENTS_PER_WRITE):
         if not await tell([_news("match.removed", catalogue, *pair, {}) for pair in pairs]):
             return
-    for pairs in matching.batches(added, EVENTS_PER_WRITE):
+    for pairs in batches(added, EVENTS_PER_WRITE):
         if not await tell(await _added(rt, project, set(pairs))):
             return
 
@@ -58,7 +58,7 @@ async def bring_up_to_date(rt: Runtime, project: Project) -> None:
 
 
 async def _added(rt: Runtime, project: Project, pairs: set[tuple[str, str]]) -> list[News]:
-    ads = await rt.db.read(load_ads, project.id, [ad_id for ad_id, _ in pairs])
+    ads = await rt.db.read(ad_store.get, project.id, [ad_id for ad_id, _ in pairs])
     catalogue, results = await live.stored_results(rt, project, list(ads.values()))
     return [
         _news("match.added", catalogue, ad_id, match["argument_id"], dict(match))

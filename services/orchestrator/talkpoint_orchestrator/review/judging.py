@@ -13,7 +13,15 @@ from talkpoint_core.contracts.review import NewJudgements, StoredJudgements
 from talkpoint_core.errors import Conflict, InvalidInput, NotFound, TooLarge
 from talkpoint_orchestrator import matching, publishing
 from talkpoint_orchestrator.editing import no_such_argument, not_live
-from talkpoint_orchestrator.records import Catalogue, Entry, Project, Unit, Verdict, creative_id
+from talkpoint_orchestrator.records import (
+    Catalogue,
+    Entry,
+    Project,
+    Unit,
+    Verdict,
+    batches,
+    creative_id,
+)
 from talkpoint_orchestrator.results import NO_CATALOGUE
 from talkpoint_orchestrator.runtime import Runtime
 from talkpoint_orchestrator.store import ads as ad_store
@@ -39,7 +47,7 @@ async def record(rt: Runtime, project: Project, body: NewJudgements) -> StoredJu
         raise InvalidInput("Give 'judgements' or 'labels'.")
     catalogue = await current(rt, project)
     ids = [one.ad_id for one in body.judgements] + [one.ad_id for one in body.labels]
-    ads = await rt.db.read(load_ads, project.id, ids)
+    ads = await rt.db.read(ad_store.get, project.id, ids)
     if missing := [id_ for id_ in ids if id_ not in ads]:
         raise NotFound(f"'{project.name}' has no ad '{missing[0][:100]}'. No judgement was stored.")
     answers = _answers(catalogue, ads, body)
@@ -60,18 +68,11 @@ async def record(rt: Runtime, project: Project, body: NewJudgements) -> StoredJu
     )
 
 
-def load_ads(connection: Connection, project_id: int, ids: Sequence[str]) -> dict[str, Ad]:
-    ads: dict[str, Ad] = {}
-    for batch in matching.batches(list(dict.fromkeys(ids)), 5000):
-        ads |= ad_store.get(connection, project_id, batch)
-    return ads
-
-
 async def passages_of(
     rt: Runtime, project: Project, catalogue: Catalogue, ads: Sequence[Ad]
 ) -> dict[str, Passages]:
     passages: dict[str, Passages] = {}
-    for batch in matching.batches([Unit(creative_id(t), None) for ad in ads for t in ad.texts]):
+    for batch in batches([Unit(creative_id(t), None) for ad in ads for t in ad.texts]):
         passages |= await matching.stored_passages(rt, project, catalogue.fingerprint, batch)
     return passages
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from talkpoint_core.contracts import review
 from talkpoint_core.contracts.learning import CLAIMS_PER_CALL, Judged, JudgeRequest
 from talkpoint_core.errors import BadAnswer
-from talkpoint_orchestrator import matching
 from talkpoint_orchestrator.discovery.asking import at_once, llm_run, require_llm
 from talkpoint_orchestrator.jobs import RunningJob
-from talkpoint_orchestrator.records import creative_id
+from talkpoint_orchestrator.records import batches, creative_id
 from talkpoint_orchestrator.review import judging, queue
+from talkpoint_orchestrator.store import ads as ad_store
 
 LONG_AD = 1000  # characters
 
@@ -31,7 +31,7 @@ async def _judge_queue(job: RunningJob, settings: review.JudgingSettings) -> rev
     writer = await require_llm(rt)
     model = writer.model or ""
     questions = (await queue.offer(rt, project, settings.kind, settings.limit, "model")).questions
-    ads = await rt.db.read(judging.load_ads, project.id, [one.ad_id for one in questions])
+    ads = await rt.db.read(ad_store.get, project.id, [one.ad_id for one in questions])
     catalogue = await judging.current(rt, project)
     failures = []
 
@@ -39,7 +39,7 @@ async def _judge_queue(job: RunningJob, settings: review.JudgingSettings) -> rev
         await job.report("judging", 0.95 * place / len(questions))
         quoted = [creative_id(text) for text in ads[question.ad_id].texts]
         answers = []
-        for batch in matching.batches(question.arguments, CLAIMS_PER_CALL):
+        for batch in batches(question.arguments, CLAIMS_PER_CALL):
             origins = (catalogue.every[one.argument_id].origin for one in batch)
             sources = [source.creative_id for origin in origins for source in origin.sources]
             request = JudgeRequest(
@@ -63,7 +63,7 @@ async def _judge_queue(job: RunningJob, settings: review.JudgingSettings) -> rev
     await job.commit("storing", 0.95)
     live = (await judging.current(rt, project)).arguments
     given = [one for of_ad in by_ad for one in of_ad if one.argument_id in live]
-    for batch in matching.batches(given, review.MAX_JUDGEMENTS):
+    for batch in batches(given, review.MAX_JUDGEMENTS):
         body = review.NewJudgements(judgements=list(batch), judge="model", author=model[:200])
         await judging.record(rt, project, body)
     return review.JudgingResult(

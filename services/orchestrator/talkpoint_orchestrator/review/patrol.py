@@ -5,8 +5,6 @@ import logging
 import time
 from collections.abc import Awaitable, Callable, Collection
 
-from sqlalchemy.exc import IntegrityError
-
 from talkpoint_core.errors import TalkpointError, Unavailable
 from talkpoint_orchestrator.records import Project
 from talkpoint_orchestrator.runtime import Runtime
@@ -37,6 +35,6 @@ async def patrol(
         for project in (one for one in every if not only or one.name in only):
             try:
                 await visit(project)
-            except (TalkpointError, IntegrityError) as error:  # the latter if it was just deleted
+            except TalkpointError as error:
                 log.warning("Background work on '%s' waits: %s", project.name, error)
         took = time.monotonic() - start

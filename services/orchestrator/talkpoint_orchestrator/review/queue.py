@@ -16,6 +16,7 @@ from talkpoint_orchestrator.records import Catalogue, Project, creative_id
 from talkpoint_orchestrator.review import judging, sampling
 from talkpoint_orchestrator.review.store import samples
 from talkpoint_orchestrator.runtime import Runtime
+from talkpoint_orchestrator.store import ads as ad_store
 from talkpoint_orchestrator.store import creatives, judgements
 from talkpoint_orchestrator.store.creatives import Corpus
 
@@ -39,7 +40,7 @@ async def offer(
         asked = await rt.db.read(_rest_of_sample, catalogue, kind, judge)
         remaining = len(asked)
     ids = list(asked)[:limit]
-    ads = await rt.db.read(judging.load_ads, project.id, ids)
+    ads = await rt.db.read(ad_store.get, project.id, ids)
     passages = await judging.passages_of(rt, project, catalogue, list(ads.values()))
 
     def candidate(ad: Ad, id_: str) -> Candidate:
@@ -74,7 +75,7 @@ def _rest_of_sample(
     if not latest:
         raise Conflict(f"There is no sample of the kind '{kind}' yet. Draw one first.")
     items = latest[0].items
-    ads = judging.load_ads(connection, catalogue.project_id, [item.ad_id for item in items])
+    ads = ad_store.get(connection, catalogue.project_id, [item.ad_id for item in items])
     answers = judging.answers_of(connection, catalogue, ads, judge)
     asked = {}
     for item in items:

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from operator import itemgetter
 
 from sqlalchemy import Connection
 
@@ -78,7 +79,9 @@ def _at_random(population: list[Copies], settings: SampleSettings) -> list[Item]
 def _by_quartile(catalogue: Catalogue, population: list[Copies], seed: int) -> list[Item]:
     """Within each theme, three ads from each quartile of the distance to their best argument."""
     by_theme: dict[str | None, list[tuple[float, str, Copies]]] = {}
-    for copies in sorted(population):
+    for copies in sorted(
+        population, key=lambda one: [(id_, theme or "") for id_, theme in one.units]
+    ):
         if copies.matched:
             id_, similarity = next(iter(copies.matched.items()))
             theme = copies.units[0].theme or catalogue.arguments[id_].theme
@@ -86,7 +89,7 @@ def _by_quartile(catalogue: Catalogue, population: list[Copies], seed: int) -> l
     chance, items = random.Random(seed), []
     for ranked in by_theme.values():
         quartiles: dict[int, list[Item]] = {}
-        for rank, (_, id_, copies) in enumerate(sorted(ranked)):
+        for rank, (_, id_, copies) in enumerate(sorted(ranked, key=itemgetter(0, 1))):
             quartile = 1 + 4 * rank // len(ranked)
             item = Item(copies.ad_ids[0], len(copies.ad_ids), None, id_, quartile)
             quartiles.setdefault(quartile, []).append(item)

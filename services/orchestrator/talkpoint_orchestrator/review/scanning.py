@@ -157,9 +157,8 @@ async def _takers(
 def _voices(connection: Connection, project_id: int, takers: Takers) -> list[Unit]:
     """One creative for each distinct quote, the closest first."""
     voices: dict[str, Unit] = {}
-    for batch in matching.batches(sorted(takers, key=lambda unit: -takers[unit].similarity)):
-        texts = creatives.texts(connection, project_id, [unit.creative_id for unit in batch])
-        for unit in batch:
-            quote = texts.get(unit.creative_id, "")[takers[unit].start : takers[unit].end]
-            voices.setdefault(" ".join(quote.casefold().split()), unit)
+    texts = creatives.texts(connection, project_id, [unit.creative_id for unit in takers])
+    for unit, hit in sorted(takers.items(), key=lambda pair: -pair[1].similarity):
+        quote = texts.get(unit.creative_id, "")[hit.start : hit.end]
+        voices.setdefault(" ".join(quote.casefold().split()), unit)
     return list(voices.values())

@@ -1,6 +1,5 @@
 """What becomes of proposals, and when the server looks for new ones."""
 
-import uuid
 from functools import partial
 
 from sqlalchemy import Connection
@@ -14,7 +13,6 @@ from talkpoint_orchestrator.records import Catalogue, Note, Project
 from talkpoint_orchestrator.review import edits
 from talkpoint_orchestrator.review.patrol import patrol
 from talkpoint_orchestrator.review.scanning import discovered_up_to
-from talkpoint_orchestrator.review.settings import WatchSettings
 from talkpoint_orchestrator.review.store import proposals, watermarks
 from talkpoint_orchestrator.runtime import Runtime
 from talkpoint_orchestrator.store import creatives, jobs
@@ -46,7 +44,7 @@ async def accept(rt: Runtime, project: Project, id_: str, body: ProposalAcceptan
 
 
 async def keep_watch(rt: Runtime) -> None:
-    if seconds := WatchSettings().watch_seconds:
+    if seconds := rt.watching.watch_seconds:
         await patrol(rt, seconds, partial(_scan_if_due, rt))
 
 
@@ -61,5 +59,4 @@ async def _scan_if_due(rt: Runtime, project: Project) -> None:
     if any(job.project == project.name for job in await rt.db.read(jobs.active)):
         return
     if await rt.db.write(watermarks.move, project.id, SCANNED, scanned, last_ad):
-        request = ScanSettings().model_dump()
-        await JobEngine.running.submit(uuid.uuid4().hex, project, "scan", request)
+        await JobEngine.running.start(project, "scan", ScanSettings())

@@ -16,7 +16,6 @@ from talkpoint_core.contracts.review import Event, Webhooks, WebhookState
 from talkpoint_orchestrator.records import Project
 from talkpoint_orchestrator.review import feed
 from talkpoint_orchestrator.review.patrol import patrol
-from talkpoint_orchestrator.review.settings import WatchSettings
 from talkpoint_orchestrator.review.store import deliveries
 from talkpoint_orchestrator.runtime import Runtime
 
@@ -32,7 +31,7 @@ log = logging.getLogger(__name__)
 
 async def deliver(rt: Runtime) -> None:
     """Each target has a loop of its own, so that a slow one holds up no other."""
-    settings = WatchSettings()
+    settings = rt.watching
     if not (settings.webhook_urls and settings.webhook_secret):
         return
     signer = Webhook(settings.webhook_secret.get_secret_value())
@@ -43,7 +42,7 @@ async def deliver(rt: Runtime) -> None:
 
 
 async def states(rt: Runtime, project: Project) -> Webhooks:
-    settings, found = WatchSettings(), []
+    settings, found = rt.watching, []
     if project.name in (settings.webhook_projects or [project.name]):
         for number, url in enumerate(settings.webhook_urls, 1):
             at, failures, _, error = await rt.db.read(deliveries.get, project.id, _key(url))

@@ -51,8 +51,7 @@ async def start_discovery(
     project: InPath, engine: Jobs, body: api.DiscoverySettings | None = None
 ) -> api.Job:
     """Discover the arguments in the stored ads. The result goes live."""
-    request = (body or api.DiscoverySettings()).model_dump()
-    return await engine.submit(uuid.uuid4().hex, project, "discovery", request)
+    return await engine.start(project, "discovery", body or api.DiscoverySettings())
 
 
 @router.get("/projects/{project}/jobs")

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from talkpoint_core.ads import Ad
-from talkpoint_orchestrator.records import creative_id
-from talkpoint_orchestrator.store import ad_revisions, projects
+from talkpoint_orchestrator.records import batches, creative_id
+from talkpoint_orchestrator.store import projects
 from talkpoint_orchestrator.store.database import insert_rows
 from talkpoint_orchestrator.store.tables import ad_creatives, ads, creatives
 
@@ -57,13 +57,15 @@ def save(connection: Connection, project_id: int, incoming: Sequence[Ad]) -> lis
             changed[ad.id] = after
             saved.append(Saved("updated" if before else "new", before, after))
     _write(connection, project_id, list(changed.values()))
-    ad_revisions.touch(connection, project_id, changed)
     return saved
 
 
 def get(connection: Connection, project_id: int, ids: Sequence[str]) -> dict[str, Ad]:
-    rows = connection.execute(_BY_IDS, {"project": project_id, "ids": ids}).all()
-    return {ad.id: ad for ad in _with_texts(connection, project_id, rows)}
+    found: dict[str, Ad] = {}
+    for batch in batches(ids, 5000):
+        rows = connection.execute(_BY_IDS, {"project": project_id, "ids": batch}).all()
+        found |= {ad.id: ad for ad in _with_texts(connection, project_id, rows)}
+    return found
 
 
 def page(
@@ -80,7 +82,7 @@ def _with_texts(connection: Connection, project_id: int, rows: Sequence[Any]) ->
     if texts:
         for ad_id, text in connection.execute(_TEXTS, {"project": project_id, "ids": list(texts)}):
             texts[ad_id].append(text)
-    return [Ad(row[2], tuple(texts[row[2]]), *row[3:]) for row in rows]
+    return [Ad(row[2], tuple(texts[row[2]]), *row[3:-1]) for row in rows]
 
 
 def _merge(old: Ad, new: Ad) -> Ad:
@@ -99,6 +101,7 @@ def _merge(old: Ad, new: Ad) -> Ad:
 
 def _write(connection: Connection, project_id: int, changed: list[Ad]) -> None:
     ids = {text: creative_id(text) for text in {text for ad in changed for text in ad.texts}}
+    revision = projects.revision(connection, project_id)
     rows = [
         (
             project_id,
@@ -109,6 +112,7 @@ def _write(connection: Connection, project_id: int, changed: list[Ad]) -> None:
             ad.start_date and ad.start_date.isoformat(),
             ad.end_date and ad.end_date.isoformat(),
             *_after_dates(ad),
+            revision,
         )
         for ad in changed
     ]

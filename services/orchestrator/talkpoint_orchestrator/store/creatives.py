@@ -1,6 +1,6 @@
 """Creatives: their texts, their passages' vectors, and how many ads have each."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from talkpoint_core.contracts.embedder import Passages
 from talkpoint_core.vectors import from_bytes, to_bytes
-from talkpoint_orchestrator.records import Unit
+from talkpoint_orchestrator.records import Unit, batches
 from talkpoint_orchestrator.store.database import insert_rows
 from talkpoint_orchestrator.store.tables import ad_creatives, ads, creatives, passages
 
@@ -75,9 +75,9 @@ def newest(connection: Connection, project_id: int, after: int, limit: int) -> l
     return [Unit(id_, theme or None) for id_, theme in rows]
 
 
-def texts(connection: Connection, project_id: int, ids: list[str]) -> dict[str, str]:
-    rows = connection.execute(_TEXTS, {"project": project_id, "ids": ids})
-    return {id_: text for id_, text in rows}  # noqa: C416 - a result is no mapping
+def texts(connection: Connection, project_id: int, ids: Sequence[str]) -> dict[str, str]:
+    parts = (connection.execute(_TEXTS, {"project": project_id, "ids": p}) for p in batches(ids))
+    return {id_: text for rows in parts for id_, text in rows}
 
 
 def load_passages(

@@ -20,6 +20,7 @@ from talkpoint_core.errors import Conflict, InvalidInput, NotFound, Unavailable
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Part = TypeVar("Part")
 Work = Callable[Concatenate[Connection, P], T]
 
 CONNECTIONS = 8
@@ -47,6 +48,7 @@ class Database:
         self._readers = ThreadPoolExecutor(CONNECTIONS, "sql-read")
         # SQLite has one writer at a time. A single thread makes the others wait in order.
         self._writers = ThreadPoolExecutor(1 if self.is_sqlite else CONNECTIONS, "sql-write")
+        self._writes = 0  # that run or wait
 
     @classmethod
     def open(cls, url: str) -> Self:
@@ -75,7 +77,33 @@ class Database:
 
     async def write(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         job = partial(self.transact, lambda c: work(c, *args, **kwargs), write=True)
-        return await asyncio.get_running_loop().run_in_executor(self._writers, job)
+        self._writes += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._writers, job)
+        finally:
+            self._writes -= 1
+
+    async def write_parts(
+        self, work: Callable[[Connection, Part], T], parts: Sequence[Part]
+    ) -> list[T]:
+        """Write each part in order. Another write waits for one part at most.
+
+        SQLite logs every index page that a transaction touches, which for a small one is far more
+        than its rows. So parts share a transaction there for as long as no other write waits.
+        """
+        done: list[T] = []
+
+        def some(connection: Connection) -> list[T]:
+            results = []
+            for part in parts[len(done) :]:
+                results.append(work(connection, part))
+                if self._writes > 1 or not self.is_sqlite:
+                    break
+            return results
+
+        while len(done) < len(parts):
+            done += await self.write(some)
+        return done
 
     async def purge(self) -> None:
         """Leave no copy of deleted rows in SQLite's log. On Postgres that is autovacuum's work."""

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from talkpoint_core.errors import Conflict, NotFound
-from talkpoint_orchestrator.operations.redaction import DELETED, Redaction, fold
+from talkpoint_orchestrator.redaction import DELETED, Redaction, fold
 from talkpoint_orchestrator.review.store.tables import events, proposals
 from talkpoint_orchestrator.store import ads as ad_store
 from talkpoint_orchestrator.store import judgements, projects, tables
@@ -84,6 +84,10 @@ def delete_ad(connection: Connection, project_id: int, ad_id: str) -> Redaction:
     judgements.touch_copies(connection, project_id, ad_id=ad_id)
     worded = sa.select(tables.arguments.c.id).filter_by(project_id=project_id)
     quoting = set(connection.scalars(worded.where(tables.arguments.c.text.in_(redaction.quotes))))
+    # Earlier versions hold such an argument as live, with the sentence's vector.
+    earlier = tables.arguments.update().filter_by(project_id=project_id, status="live")
+    earlier = earlier.where(tables.arguments.c.text.in_(redaction.quotes))
+    connection.execute(earlier.values(status="withdrawn", vector=b"", current_id=None))
     for table in _of_projects():
         for name, values in (("ad_id", [ad_id]), ("creative_id", gone)):
             if name in table.c:

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from talkpoint_core.contracts.api import Job, JobKind, JobStatus
+from talkpoint_core.contracts.api import Job, JobStatus
 from talkpoint_core.errors import Conflict, NotFound
 from talkpoint_orchestrator.store.tables import catalogues, in_utc, jobs, projects
 
@@ -22,7 +22,7 @@ class StoredJob(Job):
 
 
 def create(
-    connection: Connection, job_id: str, project_id: int, kind: JobKind, request: dict[str, Any]
+    connection: Connection, job_id: str, project_id: int, kind: str, request: dict[str, Any]
 ) -> StoredJob:
     connection.execute(
         jobs.insert().values(
@@ -104,7 +104,7 @@ def published_version(connection: Connection, job_id: str) -> int | None:
     return version
 
 
-def latest_result(connection: Connection, project_id: int, kind: JobKind) -> dict[str, Any] | None:
+def latest_result(connection: Connection, project_id: int, kind: str) -> dict[str, Any] | None:
     query = sa.select(jobs.c.result).filter_by(project_id=project_id, kind=kind, status="succeeded")
     result: dict[str, Any] | None = connection.scalar(query.order_by(jobs.c.created_at.desc()))
     return result

@@ -11,8 +11,8 @@ from talkpoint_core.contracts.api import Judge
 from talkpoint_core.contracts.mapper import Hit
 from talkpoint_core.contracts.review import Judgement, Judgements
 from talkpoint_orchestrator.records import Catalogue, Verdict, batches
-from talkpoint_orchestrator.store import ad_revisions, projects
-from talkpoint_orchestrator.store.tables import ad_creatives, arguments, in_utc, judgements
+from talkpoint_orchestrator.store import projects
+from talkpoint_orchestrator.store.tables import ad_creatives, ads, arguments, in_utc, judgements
 
 Verdicts = dict[str, list[Verdict]]  # by ad
 Number = int | sa.BindParameter[int]
@@ -126,10 +126,16 @@ def save(connection: Connection, project_id: int, given: Verdicts, author: str |
 
 def touch_copies(connection: Connection, project_id: int, **which: Any) -> None:
     """Have the analyses read again each ad that these judgements hold for."""
-    judged = sa.select(_said.creative_id).filter_by(project_id=project_id, **which)
+    # All of an ad's creatives, since a yes on one of them replaces a no on each.
+    own = ad_creatives.alias("own").c
+    judged_ads = sa.select(_said.ad_id).filter_by(project_id=project_id, **which)
+    judged = sa.select(own.creative_id).where(
+        own.project_id == project_id, own.ad_id.in_(judged_ads)
+    )
     copies = sa.select(_link.ad_id).distinct().where(_link.creative_id.in_(judged))
-    affected = connection.scalars(copies.where(_link.project_id == project_id)).all()
-    ad_revisions.touch(connection, project_id, affected)
+    affected = ads.update().where(ads.c.id.in_(copies.where(_link.project_id == project_id)))
+    revision = projects.revision(connection, project_id)
+    connection.execute(affected.filter_by(project_id=project_id).values(revision=revision))
 
 
 def judged_ads(

@@ -58,14 +58,14 @@ def save(connection: Connection, catalogue: Catalogue, found: Mapping[Unit, list
 def unmapped(connection: Connection, catalogue: Catalogue) -> list[Unit]:
     query = sa.select(_link.creative_id, _link.theme).distinct().order_by(_link.creative_id)
     units = query.where(_link.project_id == catalogue.project_id).subquery()
-    mapped = sa.exists().where(_of_unit(catalogue, units))
+    mapped = sa.exists().where(of_unit(catalogue, units))
     rows = connection.execute(sa.select(units).where(~mapped))
     return [Unit(id_, theme or None) for id_, theme in rows]
 
 
 def unmatched(connection: Connection, catalogue: Catalogue) -> list[Unit]:
     """The mapped creatives of the ads that push no argument, judgements included."""
-    links = ad_creatives.join(matches, _of_unit(catalogue, ad_creatives))
+    links = ad_creatives.join(matches, of_unit(catalogue, ad_creatives))
     query = sa.select(_link.creative_id, _link.theme).select_from(links).distinct()
     query = query.where(_link.project_id == catalogue.project_id)
     # EXCEPT, because NOT IN is quadratic on Postgres once its list outgrows the work memory.
@@ -91,13 +91,13 @@ def carry_over(connection: Connection, catalogue: Catalogue) -> None:
 
 def of_ads(catalogue: Catalogue) -> sa.Subquery:
     """A row for each stored ad, creative of it and argument that it pushes there."""
-    links = ad_creatives.join(matches, _of_unit(catalogue, ad_creatives))
+    links = ad_creatives.join(matches, of_unit(catalogue, ad_creatives))
     mapped = sa.select(_link.ad_id, _link.creative_id, *_HIT).select_from(links)
     mapped = mapped.where(_link.project_id == catalogue.project_id, _match.argument_id.is_not(None))
     verdicts = judgements.standing(catalogue.project_id, catalogue.version)
     judged = verdicts.selected_columns
     is_mapped = sa.exists().where(
-        _of_unit(catalogue, ad_creatives), _match.argument_id == judged.argument_id
+        of_unit(catalogue, ad_creatives), _match.argument_id == judged.argument_id
     )
     added = verdicts.with_only_columns(*(judged[column.name] for column in mapped.selected_columns))
     return sa.union_all(
@@ -113,7 +113,7 @@ def count(connection: Connection, catalogue: Catalogue) -> Arguments:
     each = sa.select(pushed.argument_id, pushing, sa.func.count(pushed.creative_id.distinct()))
     rows = connection.execute(each.group_by(pushed.argument_id))
     counts = {id_: {"ads": ads, "creatives": creatives} for id_, ads, creatives in rows}
-    first = _of_unit(catalogue, ad_creatives) & (_match.rank == 0)
+    first = of_unit(catalogue, ad_creatives) & (_match.rank == 0)
     ads = sa.func.count(_link.ad_id.distinct())
     totals = sa.select(ads, ads.filter(_match.rank.is_(None)))
     totals = totals.select_from(ad_creatives.outerjoin(matches, first))
@@ -138,7 +138,7 @@ def count(connection: Connection, catalogue: Catalogue) -> Arguments:
     )
 
 
-def _of_unit(catalogue: Catalogue, unit: sa.FromClause) -> sa.ColumnElement[bool]:
+def of_unit(catalogue: Catalogue, unit: sa.FromClause) -> sa.ColumnElement[bool]:
     return sa.and_(
         _match.project_id == catalogue.project_id,
         _match.version == catalogue.version,

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from talkpoint_orchestrator.store.tables import metadata
+from talkpoint_orchestrator.store.tables import metadata, project_column
 
 api_keys = sa.Table(
     "api_keys",
@@ -20,7 +20,7 @@ idempotent_requests = sa.Table(
     "idempotent_requests",
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("project_id", sa.Integer, sa.ForeignKey("projects.id"), nullable=False),
+    project_column(primary_key=False),
     sa.Column("seen_at", sa.Double, nullable=False),
     sa.Column("digest", sa.Text),
     sa.Column("job_id", sa.Text),

@@ -4,12 +4,12 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from talkpoint_orchestrator.store.database import insert_rows
-from talkpoint_orchestrator.store.tables import metadata
+from talkpoint_orchestrator.store.tables import metadata, project_column
 
 stance_heads = sa.Table(
     "stance_heads",
     metadata,
-    sa.Column("project_id", sa.Integer, sa.ForeignKey("projects.id"), primary_key=True),
+    project_column(),
     sa.Column("label_column", sa.Text, primary_key=True),
     sa.Column("job_id", sa.Text, nullable=False),
     sa.Column("head", sa.Text, nullable=False),

@@ -49,8 +49,11 @@ ads = sa.Table(
     sa.Column("demographics", sa.Text),
     sa.Column("regions", sa.Text),
     sa.Column("columns", sa.Text, key="own_columns"),
+    # The project's, when the ad or a judgement on it last changed. Analyses read only what is new.
+    sa.Column("revision", sa.BigInteger, nullable=False),
     sa.UniqueConstraint("project_id", "id", name="ads_by_id"),
     sa.Index("ads_in_order", "project_id", "number"),
+    sa.Index("ads_by_revision", "project_id", "revision"),
     sqlite_autoincrement=True,
 )
 

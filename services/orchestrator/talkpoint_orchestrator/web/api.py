@@ -48,7 +48,7 @@ class Api:
         answer = orjson.loads(response.content)
         if response.is_success:
             return answer
-        if answer["type"] == "about:blank":
+        if answer["type"] == "about:blank" and response.status_code == 404:
             answer["type"] = "urn:talkpoint:not-found"
         raise from_problem(answer)
 

@@ -1,7 +1,6 @@
 """Editing the catalogue, and its history."""
 
 import asyncio
-import uuid
 from functools import partial
 from typing import Annotated
 
@@ -82,8 +81,7 @@ async def start_estimate(
     project: InPath, engine: Jobs, body: api.DiscoverySettings | None = None
 ) -> api.Job:
     """A dry run of a discovery: the LLM calls, tokens and cost that it would take."""
-    request = (body or api.DiscoverySettings()).model_dump()
-    return await engine.submit(uuid.uuid4().hex, project, "estimate", request)
+    return await engine.start(project, "estimate", body or api.DiscoverySettings())
 
 
 @router.post("/discoveries/{job_id}/accept")

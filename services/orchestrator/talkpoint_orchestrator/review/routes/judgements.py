@@ -1,6 +1,5 @@
 """Judging ads, measuring the error, and learning from both."""
 
-import uuid
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -62,8 +61,7 @@ async def start_calibration(
     project: InPath, engine: Jobs, body: review.CalibrationSettings | None = None
 ) -> api.Job:
     """Refit the arguments' vectors and thresholds. The fit goes live only if it is better."""
-    request = (body or review.CalibrationSettings()).model_dump()
-    return await engine.submit(uuid.uuid4().hex, project, "calibration", request)
+    return await engine.start(project, "calibration", body or review.CalibrationSettings())
 
 
 @router.post("/judgings", status_code=202)
@@ -72,5 +70,4 @@ async def start_judging(
 ) -> api.Job:
     """Have the LLM judge what the queue offers. Its judgements are marked as a model's."""
     await require_llm(rt)
-    request = (body or review.JudgingSettings()).model_dump()
-    return await engine.submit(uuid.uuid4().hex, project, "judging", request)
+    return await engine.start(project, "judging", body or review.JudgingSettings())

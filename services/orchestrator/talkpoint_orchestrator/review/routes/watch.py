@@ -1,27 +1,14 @@
 """Proposals, the feed and webhooks."""
 
-import uuid
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter
 
 from talkpoint_core.contracts import api, review
 from talkpoint_orchestrator.review import feed, watch, webhooks
-from talkpoint_orchestrator.review.settings import WatchSettings
 from talkpoint_orchestrator.review.store import proposals
 from talkpoint_orchestrator.routes.context import InPath, Jobs, Rt
 from talkpoint_orchestrator.routes.parameters import Cursor, Limit, PathId
 
-
-@asynccontextmanager
-async def _check_settings(_: FastAPI) -> AsyncIterator[None]:
-    """A wrong setting stops the start, and not a background loop that nobody sees."""
-    WatchSettings()
-    yield
-
-
-router = APIRouter(prefix="/v1/projects/{project}", tags=["watch"], lifespan=_check_settings)
+router = APIRouter(prefix="/v1/projects/{project}", tags=["watch"])
 
 
 @router.post("/scans", status_code=202)
@@ -29,8 +16,7 @@ async def start_scan(
     project: InPath, engine: Jobs, body: review.ScanSettings | None = None
 ) -> api.Job:
     """Look for new arguments among the unmatched ads now. A server also does so by itself."""
-    request = (body or review.ScanSettings()).model_dump()
-    return await engine.submit(uuid.uuid4().hex, project, "scan", request)
+    return await engine.start(project, "scan", body or review.ScanSettings())
 
 
 @router.get("/proposals")

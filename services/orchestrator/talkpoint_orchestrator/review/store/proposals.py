@@ -30,11 +30,7 @@ def get(connection: Connection, project_id: int, id_: str) -> Proposal:
 
 
 def page(
-    connection: Connection,
-    project_id: int,
-    status: ProposalStatus = "open",
-    after: int = 0,
-    limit: int = 100,
+    connection: Connection, project_id: int, status: ProposalStatus, after: int, limit: int
 ) -> Proposals:
     query = sa.select(proposals).filter_by(project_id=project_id, status=status)
     query = query.where(proposals.c.number > after).order_by(proposals.c.number).limit(limit)

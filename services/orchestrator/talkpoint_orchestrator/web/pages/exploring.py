@@ -5,17 +5,15 @@ from functools import partial
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
-from fastapi import Form, Path, Query, Response
+from fastapi import Form, Query, Response
 
 from talkpoint_core.contracts.api import MAX_BATCH
-from talkpoint_core.contracts.review import ARGUMENT_ID
+from talkpoint_orchestrator.routes.parameters import PathId
 from talkpoint_orchestrator.web import findings
 from talkpoint_orchestrator.web.rendering import page_router
 from talkpoint_orchestrator.web.visit import Visit, Visiting
 
 ADS_PER_PAGE = 20
-
-ArgumentId = Annotated[str, Path(pattern=ARGUMENT_ID)]
 
 router = page_router("/projects/{project}")
 
@@ -43,7 +41,7 @@ async def arguments(visit: Visiting) -> Response:
 
 
 @router.get("/arguments/{argument_id}")
-async def argument(visit: Visiting, argument_id: ArgumentId) -> Response:
+async def argument(visit: Visiting, argument_id: PathId) -> Response:
     found = await visit.api.get(f"/arguments/{argument_id}")
     if found["status"] != "live":
         return await visit.show("retired", argument=found, arguments=await visit.arguments())
@@ -66,7 +64,7 @@ async def argument(visit: Visiting, argument_id: ArgumentId) -> Response:
 
 
 @router.get("/arguments/{argument_id}/reach")
-async def reach(visit: Visiting, argument_id: ArgumentId) -> Response:
+async def reach(visit: Visiting, argument_id: PathId) -> Response:
     ask = partial(visit.ask, "audiences", argument=argument_id, theme=None)
     found = await gather(ask(by="age"), ask(by="region", groups=6))
     return await visit.show("reach", id=argument_id, audiences=found)

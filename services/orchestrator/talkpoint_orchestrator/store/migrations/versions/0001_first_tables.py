@@ -51,6 +51,7 @@ def upgrade() -> None:
         sa.Column("demographics", sa.Text(), nullable=True),
         sa.Column("regions", sa.Text(), nullable=True),
         sa.Column("columns", sa.Text(), nullable=True),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["project_id"],
             ["projects.id"],
@@ -60,6 +61,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ads_in_order", "ads", ["project_id", "number"], unique=False)
+    op.create_index("ads_by_revision", "ads", ["project_id", "revision"])
     op.create_table(
         "arguments",
         sa.Column("project_id", sa.Integer(), nullable=False),

@@ -9,14 +9,6 @@ down_revision = "0002"
 
 def upgrade() -> None:
     op.create_table(
-        "ad_revisions",
-        sa.Column("project_id", sa.Integer, sa.ForeignKey("projects.id"), primary_key=True),
-        sa.Column("ad_id", sa.Text, primary_key=True),
-        sa.Column("revision", sa.BigInteger, nullable=False),
-        sqlite_with_rowid=False,
-    )
-    op.create_index("ad_revisions_in_order", "ad_revisions", ["project_id", "revision"])
-    op.create_table(
         "stance_heads",
         sa.Column("project_id", sa.Integer, sa.ForeignKey("projects.id"), primary_key=True),
         sa.Column("label_column", sa.Text, primary_key=True),
