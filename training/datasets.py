@@ -5,7 +5,7 @@ import gzip
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +19,7 @@ class Statement:
     """A text on one side (1 or -1) of a topic, and the ids of the arguments it makes.
 
     A key point is the tidy wording of its one argument. ``undecided`` holds the arguments
-    that the labels neither give nor deny it.
+    that the labels neither give nor deny it. Chatter, which takes no side, has side 0.
     """
 
     text: str
@@ -121,13 +121,21 @@ def load_claim_pairs(*paths: Path) -> list[ClaimPair]:
     ]
 
 
-def topics_from_pairs(pairs: Iterable[ClaimPair]) -> list[Topic]:
+def load_chatter() -> dict[str, list[str]]:
+    """For model-written subjects, sentences that mention them and claim nothing."""
+    rows = map(json.loads, read_lines(WRITTEN / "chatter.jsonl"))
+    return {row["subject"]: row["chatter"] for row in rows}
+
+
+def topics_from_pairs(pairs: Iterable[ClaimPair], chatter: Mapping[str, list[str]]) -> list[Topic]:
     """Make a topic of each subject. The opposite of argument ``a`` is ``opposite_of(a)``."""
     topics: dict[str, list[Statement]] = defaultdict(list)
     for number, pair in enumerate(pairs):
         own = str(number)
         topics[pair.subject] += _argument(own, 1, [pair.claim, *pair.ads_for])
         topics[pair.subject] += _argument(opposite_of(own), -1, [pair.opposite, *pair.ads_against])
+    for subject, statements in topics.items():
+        statements += [Statement(text, 0) for text in chatter.get(subject, [])]
     return [Topic(name, tuple(statements)) for name, statements in topics.items()]
 
 

@@ -9,11 +9,13 @@ import torch
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
+from talkpoint_core.presets import PRESETS
 from talkpoint_core.sentences import split_sentences
 from training import datasets, metrics
 from training.corpus import split_corpus
 from training.datasets import ClaimPair, Topic
-from training.encoder import BASE_MODELS, Encoder
+from training.encoder import Encoder
+from training.recipe import RECIPES
 from training.scoring import Scorer
 from training.thresholds import MARGIN, THRESHOLD, print_thresholds
 
@@ -67,23 +69,23 @@ def print_held_out(scorer: Scorer) -> None:
     print_thresholds(held_out, scorer)
 
 
-def print_unrelated(scorer: Scorer) -> None:
-    """Too much tuning pulls all ads together, which no set of one topic can show."""
-    ads = datasets.load_us_ads()[:400]
+def print_unrelated(claims: Sequence[str], scorer: Scorer) -> None:
+    """Too much tuning loses the subject, which no set of one topic can show."""
+    ads = datasets.load_us_ads()[:300]
     firsts = [text[slice(*span)] for text in ads for span in split_sentences(text)[:1]]
-    vectors = scorer.whole(firsts)
-    cosines = (vectors @ vectors.T)[np.triu_indices(len(firsts), 1)]
-    print(f"Sentences of random real ads: {(cosines >= THRESHOLD).mean():.1%} of pairs match")
+    nearest = (scorer.whole(firsts) @ scorer.whole(claims).T).max(axis=1)
+    share = (nearest >= THRESHOLD).mean()
+    print(f"Sentences of real ads that match one of {len(claims)} unrelated claims: {share:.0%}")
 
 
 def print_benchmarks(scorer: Scorer) -> None:
     print_argkp("ArgKP dev", datasets.load_argkp("dev"), scorer)
     print_climate_obstruction(scorer)
-    print_unrelated(scorer)
     test = datasets.load_perspectrum("test")
     print_opposites("Perspectrum test", datasets.pairs_from_topics(test), scorer)
     opposites = datasets.load_claim_pairs(datasets.BENCHMARKS / "opposites.jsonl")
     print_opposites("Written opposites", opposites, scorer)
+    print_unrelated([text for pair in opposites for text in (pair.claim, pair.opposite)], scorer)
     translations = datasets.load_claim_pairs(datasets.BENCHMARKS / "translations.jsonl")
     for language in sorted({pair.language for pair in translations}):
         pairs = [pair for pair in translations if pair.language == language]
@@ -92,14 +94,13 @@ def print_benchmarks(scorer: Scorer) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("preset", choices=BASE_MODELS)
+    parser.add_argument("preset", choices=RECIPES)
     parser.add_argument("--adapter", type=Path, help="without one, the base model is scored")
     parser.add_argument("--held-out", action="store_true", help="score the sets that choose models")
-    parser.add_argument("--bf16", action="store_true", help="faster on CPUs that have it")
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
-    encoder = Encoder.from_hub(BASE_MODELS[options.preset], options.adapter, bf16=options.bf16)
+    encoder = Encoder.from_hub(PRESETS[options.preset].base_model, options.adapter)
     (print_held_out if options.held_out else print_benchmarks)(Scorer(encoder))
 
 

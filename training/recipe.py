@@ -1,47 +1,43 @@
 """The settings of training, chosen on what ``training.corpus`` holds out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
-class ClaimRecipe:
-    learning_rate: float = 4e-4
+class Run:
+    """A fine-tune of the base model on some of the data."""
 
-    # What a batch holds, beside one ArgKP topic and one Perspectrum claim.
-    argkp_texts: int = 10
-    written_topics: int = 3
-    arguments_a_topic: int = 4
-    effects: int = 3
-    wordings: int = 2
-    flip_share: float = 0.3
-    composed_share: float = 0.15
-    fillers: int = 3
-
-    # The loss. Each weight is relative to that of a match.
-    threshold: float = 0.55
-    scale: float = 12.0
-    key_point_weight: float = 3.0
-    same_side_weight: float = 2.0
-    other_side_weight: float = 0.3
-    denial_weight: float = 1.5
-    other_topic_weight: float = 1.0
-    other_subject_weight: float = 0.15
-    drift_weight: float = 5.0
+    sources: tuple[str, ...]  # fields of the corpus
+    learning_rate: float
+    other_side_weight: float = 0.0  # with none, a batch holds one side only
+    denial_weight: float = 0.0
+    passes: tuple[float, ...] = (1,)  # how much of the data each goes through
 
 
 @dataclass(frozen=True)
-class AdapterRecipe:
-    """A share is how much of a run's change the adapter carries. The rank makes it 5 MB."""
+class Recipe:
+    """Each run, and how much of its change the adapter carries. The rank makes that 5 MB."""
 
-    claim_steps: int
-    key_point_share: float
-    claim_share: float
+    runs: dict[str, tuple[Run, float]]
     rank: int
+    lexicon_share: float = 0.0  # words do not carry over between languages
 
 
 SEED = 0
-KEY_POINT_LEARNING_RATE = 1e-4
-ADAPTERS = {
-    "default": AdapterRecipe(claim_steps=600, key_point_share=0.6, claim_share=0.45, rank=58),
-    "multilingual": AdapterRecipe(claim_steps=300, key_point_share=0.6, claim_share=0.45, rank=29),
+
+_CROWD = Run(("argkp",), 1e-4)
+_REASONS = Run(("written",), 1e-4)
+_SIDES = Run(
+    ("written", "perspectrum"), 1.5e-4, other_side_weight=0.5, denial_weight=2.0, passes=(1, 1)
+)
+
+RECIPES = {
+    "default": Recipe(
+        {"crowd": (_CROWD, 0.4), "reasons": (_REASONS, 0.25), "sides": (_SIDES, 0.6)},
+        rank=58,
+        lexicon_share=0.3,
+    ),
+    "multilingual": Recipe(
+        {"crowd": (_CROWD, 0.4), "sides": (replace(_SIDES, passes=(0.4,)), 0.6)}, rank=29
+    ),
 }

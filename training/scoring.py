@@ -6,7 +6,7 @@ import numpy as np
 
 from talkpoint_embedder.encoder import Encoded
 from talkpoint_embedder.passages import compose, cut
-from training.encoder import Encoder, Window
+from training.encoder import Encoder
 from training.metrics import Scores
 
 
@@ -37,7 +37,7 @@ class Scorer:
 
     def _embed(self, texts: Iterable[str]) -> None:
         if new := [text for text in dict.fromkeys(texts) if text not in self._encoded]:
-            vectors = self._encoder.embed([Window(text) for text in new]).numpy()
+            vectors = self._encoder.embed(new)
             for text, vector in zip(new, vectors, strict=True):
                 self._encoded[text] = Encoded(
                     vector, self._encoder.count_tokens(text) + 2, len(text)

@@ -11,7 +11,7 @@ from training.datasets import LabelledAd, Topic
 from training.metrics import Flags, Scores, ad_labels, key_point_labels, select_matches
 from training.scoring import Scorer
 
-THRESHOLD = 0.5
+THRESHOLD = 0.4
 MARGIN = 0.05
 
 _Trial = tuple[Scores, Flags, Flags]  # Similarities, the right pairs, the labelled pairs.
@@ -24,7 +24,7 @@ def print_thresholds(held_out: Corpus, scorer: Scorer) -> None:
         "written ads": [_written_trial(held_out, scorer)],
     }
     print("Matching, precision/recall:", ", ".join(sets))
-    settings = [(threshold, MARGIN) for threshold in (0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7)]
+    settings = [(threshold, MARGIN) for threshold in (0.3, 0.35, 0.4, 0.45, 0.5, 0.6)]
     for threshold, margin in settings + [(THRESHOLD, margin) for margin in (0, 0.1, 0.2)]:
         cells = (_precision_and_recall(trials, threshold, margin) for trials in sets.values())
         print(f"  threshold {threshold:.2f}, margin {margin:.2f}:", "  ".join(cells))
@@ -42,16 +42,17 @@ def _written_trial(held_out: Corpus, scorer: Scorer) -> _Trial:
     """Ads of one or two claims amid filler, against one side of every subject."""
     rng = random.Random(0)
     ads, points = [], []
+    fillers = [s.text for topic in held_out.written for s in topic.texts(0)]
     for topic in held_out.written:
         side = rng.choice([1, -1])
         points += topic.key_points(side)
         texts = rng.sample(topic.texts(side), len(topic.texts(side)))
         while texts:
             claims = [texts.pop() for _ in range(min(len(texts), rng.randint(1, 2)))]
-            parts = [s.text for s in claims] + rng.sample(held_out.fillers, rng.randint(0, 2))
+            parts = [s.text for s in claims] + rng.sample(fillers, rng.randint(0, 2))
             rng.shuffle(parts)
             ads.append(LabelledAd(" ".join(parts), frozenset(min(s.arguments) for s in claims)))
-    ads += [LabelledAd(filler, frozenset()) for filler in held_out.fillers]
+    ads += [LabelledAd(filler, frozenset()) for filler in fillers]
     right = ad_labels(ads, [min(s.arguments) for s in points])
     return scorer([ad.text for ad in ads], [s.text for s in points]), right, np.ones_like(right)
 
@@ -83,5 +84,5 @@ def _print_merging(held_out: Corpus, scorer: Scorer) -> None:
         np.array([np.dot(*scorer.whole(pair)) for pair in pairs]) for pairs in kinds.values()
     ]
     print("Merging, share of pairs that reach the threshold:", ", ".join(kinds))
-    for threshold in (0.6, 0.65, 0.7, 0.75, 0.8, 0.85):
+    for threshold in (0.55, 0.6, 0.65, 0.7, 0.75, 0.8):
         print(f"  {threshold:.2f}:", "  ".join(f"{(c >= threshold).mean():.3f}" for c in cosines))

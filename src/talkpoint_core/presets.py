@@ -38,11 +38,11 @@ _DEFAULT = Preset(
     rounds=4,
     min_gain=0.03,
     summarise=False,
-    threshold=0.5,
-    extractive_threshold=0.55,
+    threshold=0.4,
+    extractive_threshold=0.5,
     margin=0.05,
     top_k=5,
-    merge_threshold=0.75,
+    merge_threshold=0.7,
     guard_merges=True,
 )
 
@@ -53,6 +53,9 @@ PRESETS: dict[PresetName, Preset] = {
         name="multilingual",
         base_model="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         english_only=False,
+        threshold=0.45,
+        extractive_threshold=0.55,
+        merge_threshold=0.75,
     ),
     "paper": Preset(
         name="paper",

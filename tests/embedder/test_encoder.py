@@ -32,13 +32,22 @@ def encoder():
 @pytest.mark.parametrize("preset", PRESETS.values(), ids=PRESETS)
 def test_vectors_equal_those_of_sentence_transformers(preset):
     reference = SentenceTransformer(preset.base_model, device="cpu")
-    if preset.tuned:
-        merge_adapter(reference[0].auto_model.state_dict(), ADAPTERS / f"{preset.name}.safetensors")
+    weights, adapter = reference[0].auto_model.state_dict(), ADAPTERS / f"{preset.name}.safetensors"
+    lexicon = merge_adapter(weights, adapter) if preset.tuned else None
     expected = reference.encode(TEXTS, batch_size=1, normalize_embeddings=True)
+    if lexicon:
+        expected = lexicon.blend(expected, reference.tokenizer(TEXTS, truncation=True).input_ids)
     checkpoint = Checkpoint.from_preset(preset)
     for precision, least in [("float32", 0.9999), ("auto", 0.995)]:
         encoder = Encoder.from_checkpoint(checkpoint, Hardware.detect(None, precision))
         assert (encode(encoder, TEXTS) * expected).sum(axis=1).min() > least
+
+
+def test_the_lexicon_parts_one_reason_on_two_subjects(encoder):
+    texts = ["Ferries are bad for local jobs.", "Casinos are bad for local jobs."]
+    mixed, plain = (encode(one, texts) for one in (encoder, replace(encoder, lexicon=None)))
+    assert mixed[0] @ mixed[1] < plain[0] @ plain[1]
+    assert np.allclose(encode(encoder, ["?!"]), encode(replace(encoder, lexicon=None), ["?!"]))
 
 
 def test_processors_without_onednn_give_the_same_vectors(encoder, monkeypatch):

@@ -1,31 +1,49 @@
-from training.batches import Batch, Example
-from training.datasets import BENCHMARKS, WRITTEN, Statement, load_claim_pairs
-from training.flips import denials, restatements
-from training.templates import load_subjects
+from collections import Counter
+
+from training.batches import Example, one_pass
+from training.datasets import (
+    BENCHMARKS,
+    WRITTEN,
+    ClaimPair,
+    load_chatter,
+    load_claim_pairs,
+    topics_from_pairs,
+)
+from training.losses import Relation, relation
+
+PAIRS = load_claim_pairs(*sorted(WRITTEN.glob("subjects-*.jsonl")))
 
 
-def test_a_claim_is_denied_by_negation_and_by_antonym():
-    assert {"The ferry is not safe", "The ferry is unsafe"} <= set(denials("The ferry is safe"))
-    assert denials("The ferry isn't safe") == ["The ferry is safe"]
-    assert "The ferry is not unsafe" in restatements("The ferry is safe")
+def test_a_pass_holds_each_ad_once_and_beside_its_claim():
+    topics = topics_from_pairs(PAIRS[-60:], load_chatter())
+    for both_sides in (False, True):
+        batches = one_pass(topics, 0, both_sides=both_sides)
+        ads = Counter()
+        for batch in batches:
+            claims = {(t, s.arguments) for t, s in batch if s.is_key_point}
+            texts = [(t, s) for t, s in batch if s.arguments and not s.is_key_point]
+            assert {(t, s.arguments) for t, s in texts} <= claims
+            ads.update(s.text for _, s in texts)
+        assert ads == Counter(t for pair in PAIRS[-60:] for t in pair.ads_for + pair.ads_against)
 
 
-def test_a_claim_of_two_clauses_is_left_alone():
-    assert denials("The ferry is safe because it is new") == []
-
-
-def test_a_composed_ad_scores_each_part_by_its_own_sentences():
-    filler = Example(Statement("Chip in today!", 0), None, "Chip in today!")
-    claim = Example(Statement("ferries are safe", 1), "ferries", "ferries are safe")
-    batch = Batch()
-    batch.add_composed([filler, claim])
-    [window] = batch.windows
-    assert [window.text[a:b] for a, b in window.spans] == ["Chip in today!", "Ferries are safe."]
-    assert batch.vectors == [[1], [2, 0]]
+def test_an_ad_matches_its_claim_and_nothing_else_of_its_subject():
+    pairs = [
+        ClaimPair("ferries", "safe", "unsafe", ("ad",), ()),
+        ClaimPair("ferries", "cheap", "dear", (), ()),
+    ]
+    [topic] = topics_from_pairs(pairs, {"ferries": ["chatter"]})
+    of = {s.text: Example(topic.name, s) for s in topic.statements}
+    assert {text: relation(of["ad"], other) for text, other in of.items()} == {
+        "ad": Relation.UNKNOWN,
+        "safe": Relation.MATCH,
+        "unsafe": Relation.DENIAL,
+        "cheap": Relation.SAME_SIDE,
+        "dear": Relation.OTHER_SIDE,
+        "chatter": Relation.SAME_SIDE,
+    }
 
 
 def test_no_benchmark_subject_is_trained_on():
-    trained = {pair.subject for pair in load_claim_pairs(*WRITTEN.glob("subjects-*.jsonl"))}
-    trained |= {name for names in load_subjects() for name in names}
     benchmark = {pair.subject for pair in load_claim_pairs(BENCHMARKS / "opposites.jsonl")}
-    assert benchmark.isdisjoint(trained)
+    assert benchmark.isdisjoint(pair.subject for pair in PAIRS)

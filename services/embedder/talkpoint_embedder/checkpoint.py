@@ -15,6 +15,7 @@ from torch import Tensor
 from talkpoint_core.errors import Unavailable
 from talkpoint_core.presets import Preset
 from talkpoint_embedder.adapter import merge_adapter
+from talkpoint_embedder.lexicon import Lexicon
 
 ADAPTERS = Path(__file__).parent / "adapters"
 
@@ -23,6 +24,7 @@ ADAPTERS = Path(__file__).parent / "adapters"
 class Checkpoint:
     config: dict[str, Any]
     weights: dict[str, Tensor]
+    lexicon: Lexicon | None
     tokenizer: Tokenizer
     max_tokens: int
     fingerprint: str
@@ -33,13 +35,14 @@ class Checkpoint:
             return _fetch(preset.base_model, name)
 
         files = [fetch("model.safetensors")]
-        weights = load_file(files[0])
+        weights, lexicon = load_file(files[0]), None
         if preset.tuned:
             files.append(ADAPTERS / f"{preset.name}.safetensors")
-            merge_adapter(weights, files[-1])
+            lexicon = merge_adapter(weights, files[-1])
         return cls(
             config=json.loads(fetch("config.json").read_bytes()),
             weights=weights,
+            lexicon=lexicon,
             tokenizer=Tokenizer.from_file(str(fetch("tokenizer.json"))),
             max_tokens=json.loads(fetch("sentence_bert_config.json").read_bytes())[
                 "max_seq_length"

@@ -9,6 +9,7 @@ from tokenizers import Tokenizer
 from talkpoint_core.vectors import Matrix, unit
 from talkpoint_embedder.checkpoint import Checkpoint
 from talkpoint_embedder.kernels import Hardware
+from talkpoint_embedder.lexicon import Lexicon
 from talkpoint_embedder.transformer import Transformer
 
 # Tokens in one forward pass. On a CPU, the states of more no longer fit its cache.
@@ -32,6 +33,7 @@ class Encoder:
     fingerprint: str
     tokenizer: Tokenizer
     transformer: Transformer
+    lexicon: Lexicon | None
     max_tokens: int
     batch_tokens: int
 
@@ -43,6 +45,7 @@ class Encoder:
             checkpoint.fingerprint,
             checkpoint.tokenizer,
             Transformer(checkpoint.config, checkpoint.weights, hardware),
+            checkpoint.lexicon,
             checkpoint.max_tokens,
             CPU_BATCH_TOKENS if hardware.device.type == "cpu" else GPU_BATCH_TOKENS,
         )
@@ -56,7 +59,10 @@ class Encoder:
 
     def encode(self, batch: Sequence[Tokens], pause: Callable[[], object]) -> list[Encoded]:
         """Mean-pool one forward pass. `pause` is called between its layers."""
-        vectors = unit(self.transformer([text.ids for text in batch], pause))
+        sequences = [text.ids for text in batch]
+        vectors = unit(self.transformer(sequences, pause))
+        if self.lexicon:
+            vectors = self.lexicon.blend(vectors, sequences)
         return [
             Encoded(vector.copy(), len(text.ids), text.characters)
             for text, vector in zip(batch, vectors, strict=True)
