@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from talkpoint_clusterer.claim_model import claim_probability
-from talkpoint_clusterer.wording import awkwardness
+from talkpoint_clusterer.claim_model import claim_probability, examples
+from talkpoint_clusterer.wording import awkwardness, local_names
 from talkpoint_core.contracts.clusterer import ExtractRequest, Quote
 from talkpoint_core.errors import InvalidInput
 
 MIN_CLAIM_PROBABILITY = 0.5
 MAX_AWKWARDNESS = 2.0
-# Both are set against the cosine to the cluster's centroid.
+# These are set against the cosine to the cluster's centroid.
 CLAIM_WEIGHT = 0.3
 AWKWARDNESS_WEIGHT = 0.12
+NAME_WEIGHT = 0.1
 
 
 def extract(request: ExtractRequest) -> list[Quote | None]:
@@ -21,6 +22,9 @@ def extract(request: ExtractRequest) -> list[Quote | None]:
     if not len(vectors):
         return [None] * len(request.clusters)
     probabilities = claim_probability(vectors, request.claim_examples)
+    # The examples show which capitalised words are plain ones, where the sentences are few.
+    sentences = [text for cluster in request.clusters for _, text in cluster.sentences]
+    names = np.minimum(local_names([*sentences, *examples()]), 2)
     picks: list[Quote | None] = []
     start = 0
     for cluster in request.clusters:
@@ -30,6 +34,7 @@ def extract(request: ExtractRequest) -> list[Quote | None]:
             vectors[rows] @ cluster.centroid[0]
             + CLAIM_WEIGHT * probabilities[rows]
             - AWKWARDNESS_WEIGHT * awkward
+            - NAME_WEIGHT * names[rows]
         )
         claims = np.flatnonzero(
             (probabilities[rows] >= MIN_CLAIM_PROBABILITY) & (awkward <= MAX_AWKWARDNESS)

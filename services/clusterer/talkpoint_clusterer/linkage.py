@@ -12,7 +12,7 @@ CLAIMS_PER_ROOT = 0.45  # a subject of n sentences is split into this times the 
 MEAN_SIZE = 22  # or into groups of this many, if that gives more
 REFINEMENTS = 5
 # A sentence this far from its group's centre neither supports nor speaks for the group.
-MEMBER_SIMILARITY = 0.55
+MEMBER_SIMILARITY = 0.5
 
 Places = NDArray[np.intp]
 

@@ -11,33 +11,14 @@ from talkpoint_core.errors import InvalidInput
 from talkpoint_core.vectors import Matrix, unit
 
 JOIN_SIMILARITY = 0.1  # of an argument to the centre of a theme that exists
-CLAIM_WEIGHT = 0.5
 VOCABULARY = 3000
 NAME_WORDS = 3
 
-_STOP_WORDS = sorted(
-    ENGLISH_STOP_WORDS
-    | {"don", "doesn", "isn", "won", "just", "like", "need", "needs", "make", "makes", "people"}
-    | {
-        "que",
-        "para",
-        "los",
-        "las",
-        "con",
-        "por",
-        "una",
-        "del",
-        "más",
-        "und",
-        "der",
-        "die",
-        "das",
-        "les",
-    }
-    | {"pro", "jsme", "jsou", "nás", "aby", "ale", "jak", "které", "který", "vote", "ensure"}
-    | {"https", "http", "www", "com", "org", "bit", "learn", "sign", "donate", "click", "amp"}
-    | {"new", "time", "year", "years", "want", "know", "help", "way", "today", "going", "let"}
-)
+_FILLER = """don doesn isn won just like need needs make makes people vote ensure new time year
+years want know help way today going let https http www com org bit learn sign donate click amp
+que para los las con por una del más como sus und der die das les
+pro jsme jsou nás aby ale jak které který"""
+_STOP_WORDS = sorted(ENGLISH_STOP_WORDS.union(_FILLER.split()))
 
 
 def assign_themes(request: ThemeRequest) -> list[Theme]:
@@ -46,9 +27,9 @@ def assign_themes(request: ThemeRequest) -> list[Theme]:
     if all(request.themes):
         return []
     weights, words = _word_weights(request.texts)
-    # The encoder sees the claim and the words see the subject, so the words weigh more.
+    # The encoder sees mostly the claim, and the words see the subject.
     claims = unit(request.vectors - request.vectors.mean(axis=0))
-    features = unit(np.hstack([CLAIM_WEIGHT * claims, weights]))
+    features = unit(np.hstack([claims, weights]))
     joined, homeless = _join_existing(features, request.themes)
     taken = {name for name in request.themes if name}
     # A word that is always capitalised is someone's name, and seldom a subject.

@@ -2,11 +2,13 @@
 
 import html
 import re
+from collections import Counter
 
 from talkpoint_core.sentences import split_sentences
 
 FEWEST_WORDS, MOST_WORDS = 3, 70
 SENTENCES_PER_AD = 12
+LOCAL_NAME_SHARE = 0.01
 
 _LINK = re.compile(
     r"https?://\S+|\bwww\.\S+|\b[\w-]{1,63}\.(?:com|org|net|gov|ly|us|co|io|cz|eu)\b\S*", re.I
@@ -44,7 +46,8 @@ _SUBORDINATE = re.compile(r"(?:While|When|Despite|As|With|From|Even|Although|Aft
 # A bullet point with no subject: "Cutting taxes", "Created jobs", "Protect our parks".
 _SLOGAN = re.compile(
     r"""(?:\w+ly\ )?(?:\w{2,}(?:ing|ed)|Cut|Stop|End|Protect|Support|Secure|Defend|Fight|Keep|Vote
-    |Work|Enforce|Ensure|Make|Let|Don['’]t)\b(?!.*\b(?:is|are|was|will|would|can|could|means)\b)""",
+    |Work|Enforce|Ensure|Make|Let|Don['’]t|Build|Wrong|Supports|Opposes|Stood|Fought|Led|Took|Won)\b
+    (?!.*\b(?:is|are|was|will|would|can|could|means)\b)""",
     re.VERBOSE,
 )
 _PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Yy]ou|[Yy]our)\b")
@@ -90,11 +93,20 @@ def awkwardness(sentence: str) -> float:
         + 0.5 * bool(_SUBORDINATE.match(sentence))
         + 0.2 * capitalised  # a headline, shouting, or one candidate's name
         + 0.3 * max(0, sentence.count(",") - 1)
+        + 0.4 * sentence.count(" and ")  # a list of promises would collect the ads of each
         + 0.4 * unfinished
-        + 1.5 * bool(_SLOGAN.match(sentence)) * (unfinished or words < 9)
-        + 0.7 * bool(re.search("[:|@(]", sentence))
+        + 1.5 * bool(_SLOGAN.match(sentence)) * (1 if unfinished or words < 9 else 0.4)
+        + 0.7 * bool(re.search("[:|@(=&]", sentence))
         + 0.7 * sentence.endswith(("...", "…"))
     )
+
+
+def local_names(sentences: list[str]) -> list[int]:
+    """How many names each sentence has that few of the others share, such as one candidate's."""
+    worded = [set(re.findall(r"[^\W\d_]{3,}", sentence)) for sentence in sentences]
+    uses = Counter(word for words in worded for word in words)
+    rare = max(2, LOCAL_NAME_SHARE * len(sentences))
+    return [sum(not uses[w.lower()] and uses[w] <= rare for w in words) for words in worded]
 
 
 def _length(sentence: str) -> int:

@@ -1,17 +1,13 @@
 """Themes for the arguments that were found in ads without one."""
 
-from itertools import chain
-
 from talkpoint_core.contracts.api import Argument
 from talkpoint_core.contracts.clusterer import ThemeRequest
 from talkpoint_core.contracts.gateway import NameRequest
 from talkpoint_core.errors import BadAnswer
 from talkpoint_orchestrator.discovery.plan import Plan
 from talkpoint_orchestrator.jobs import RunningJob
-from talkpoint_orchestrator.store import creatives
 
 ARGUMENTS_PER_NAME = 10
-AD_CHARACTERS = 600
 
 
 async def find_themes(
@@ -23,14 +19,8 @@ async def find_themes(
         return found, []
     await job.report("naming themes", 0.9)
     every = [argument.model_copy() for argument in found] + [one for one in settled if one.theme]
-    sources = [[source.creative_id for source in one.origin.sources] for one in every]
-    ads = await job.rt.db.read(creatives.texts, job.project.id, [*chain(*sources)])
     request = ThemeRequest(
-        # The ads around a sentence name its subject more often than the sentence does.
-        texts=[
-            " ".join([one.text, *(ads.get(id_, "")[:AD_CHARACTERS] for id_ in ids)])
-            for one, ids in zip(every, sources, strict=True)
-        ],
+        texts=[" ".join([one.text, *(s.text for s in one.origin.sources)]) for one in every],
         vectors=await plan.embed(job, [argument.text for argument in every]),
         themes=[argument.theme for argument in every],
     )
