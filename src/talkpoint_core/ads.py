@@ -23,8 +23,8 @@ class Ad:
     spend_upper: float | None = None
     impressions_lower: float | None = None
     impressions_upper: float | None = None
-    demographics: str | None = None  # [{"age": "65+", "gender": "male", "percentage": 0.1}]
-    regions: str | None = None  # [{"region": "Texas", "percentage": 1.0}]
+    demographics: str | None = None  # {"age": ["65+"], "gender": ["male"], "percentage": [0.1]}
+    regions: str | None = None  # {"region": ["Texas", "Ohio"], "percentage": [0.9, 0.1]}
     columns: str | None = None  # {"the user's column": value}
 
 

@@ -1,4 +1,7 @@
-"""Delivery by age and gender, and by region, as canonical JSON text."""
+"""Delivery by age and gender, and by region, as canonical JSON text.
+
+It holds a list for each field, which is half the size of an object for each share.
+"""
 
 import re
 import unicodedata
@@ -40,18 +43,19 @@ def regions(cell: object) -> str | None:
 def _canonical(cell: object, decoder: msgspec.json.Decoder[Any], fields: str) -> str | None:
     try:
         shares = _decode(cell, decoder) if isinstance(cell, str) else _convert(cell, decoder)
-        text = msgspec.json.encode(shares).decode()
+        if not shares:
+            return None
+        values = zip(*map(msgspec.structs.astuple, shares), strict=True)
+        table = dict(zip(shares[0].__struct_fields__, values, strict=True))
+        text = msgspec.json.encode(table).decode()
     except (msgspec.MsgspecError, ValueError, RecursionError):
         raise BadCell(f"not a list of {fields} (0 to 1)") from None
     if not text.isascii():
         text = unicodedata.normalize("NFC", text)
     if "\\" in text:  # escapes would hide a NUL or the start of a token
-        shares = [
-            {key: scrub(value) if isinstance(value, str) else value for key, value in share.items()}
-            for share in msgspec.to_builtins(shares)
-        ]
-        return msgspec.json.encode(shares).decode()
-    return scrub(text) if shares else None
+        names = {key: list(map(scrub, table[key])) for key in table if key != "percentage"}
+        return msgspec.json.encode(table | names).decode()
+    return scrub(text)
 
 
 def _decode(cell: str, decoder: msgspec.json.Decoder[Any]) -> Any:

@@ -151,8 +151,9 @@ def _cells(raw: pl.DataFrame) -> pl.DataFrame:
 
 
 def _distribution(raw: pl.DataFrame, name: str, *keys: str) -> pl.DataFrame:
-    shape = pl.List(pl.Struct(dict.fromkeys(keys, pl.String) | {"percentage": pl.Float64}))
-    rows = raw.select("ad", pl.col(name).str.json_decode(shape)).explode(name).unnest(name)
+    shape = dict.fromkeys(keys, pl.List(pl.String)) | {"percentage": pl.List(pl.Float64)}
+    lists = raw.select("ad", pl.col(name).str.json_decode(pl.Struct(shape))).unnest(name)
+    rows = lists.explode(*shape)
     given = rows.filter(pl.col("percentage") > 0).cast(dict.fromkeys(keys, pl.Categorical))
     return given.group_by("ad", *keys).agg(part=pl.sum("percentage").clip(upper_bound=1))
 

@@ -97,10 +97,11 @@ def test_a_stray_ambiguous_date_is_a_warning(read):
     ],
 )
 def test_demographics_take_any_age_and_gender(one, cell):
-    assert json.loads(one(demographic_distribution=cell).demographics) == [
-        {"age": "All (Automated App Ads)", "gender": "male", "percentage": 0.5},
-        {"age": "Unknown", "gender": "unknown", "percentage": 0.5},
-    ]
+    assert json.loads(one(demographic_distribution=cell).demographics) == {
+        "age": ["All (Automated App Ads)", "Unknown"],
+        "gender": ["male", "unknown"],
+        "percentage": [0.5, 0.5],
+    }
 
 
 TEXTS = {

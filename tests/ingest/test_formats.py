@@ -47,7 +47,7 @@ ADS = [
         start_date=date(2024, 3, 15),
         spend_lower=100,
         spend_upper=199,
-        regions='[{"region":"Hawai\'i","percentage":1.0}]',
+        regions='{"region":["Hawai\'i"],"percentage":[1.0]}',
         columns='{"checked":"true","languages":"en,es","wave":"2"}',
     ),
     Ad(

@@ -77,16 +77,20 @@ async def _store(job: RunningJob, result: ImportResult, spool: IO[bytes], batche
     counts = dict.fromkeys(("new", "updated", "duplicate", "without_text"), 0)
     updates = array("q")
 
-    def load(count: int) -> list[list[Ad]]:
+    def load(start: int) -> list[list[Ad]]:
+        count = min(BATCHES_PER_REPORT, batches - start)
         return [list(starmap(Ad, pickle.load(spool))) for _ in range(count)]
 
     def save(connection: Connection, ads: list[Ad]) -> list[ad_store.Saved]:
         return ad_store.save(connection, job.project.id, ads)
 
+    following = await asyncio.to_thread(load, 0)
     for start in range(0, batches, BATCHES_PER_REPORT):
         await job.report("storing", 0.3 + 0.3 * start / batches)
-        parts = await asyncio.to_thread(load, min(BATCHES_PER_REPORT, batches - start))
-        saved = await job.rt.db.write_parts(save, parts)
+        parts = following  # the next are loaded while SQL writes these
+        saved, following = await asyncio.gather(
+            job.rt.db.write_parts(save, parts), asyncio.to_thread(load, start + BATCHES_PER_REPORT)
+        )
         for ad, (outcome, before, after) in zip(chain(*parts), chain(*saved), strict=True):
             counts[outcome if ad.texts else "without_text"] += 1
             if before and outcome == "updated":

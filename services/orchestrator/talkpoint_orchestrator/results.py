@@ -1,6 +1,7 @@
 """An ad's result, put together from the hits of its creatives."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import orjson
 
@@ -22,7 +23,7 @@ def result(
 ) -> Result:
     """`ids` gives each text's creative id, and `why` says why a creative may have no hits yet."""
     if not ad.texts:
-        reason = "The ad has no text of its own."
+        reason = "The ad has no `text`, or only a template or a removal notice."
         return {"id": ad.id, "status": "no_text", "matches": [], "reason": reason}
     matches: list[Match] = []
     for text in ad.texts:
@@ -59,11 +60,18 @@ def stored_ad(ad: Ad, answer: Result, catalogue_version: int) -> StoredAd:
         "currency": ad.currency,
         "spend": _range(ad.spend_lower, ad.spend_upper),
         "impressions": _range(ad.impressions_lower, ad.impressions_upper),
-        "demographics": orjson.loads(ad.demographics or "null"),
-        "regions": orjson.loads(ad.regions or "null"),
+        "demographics": _shares(ad.demographics),
+        "regions": _shares(ad.regions),
         "columns": orjson.loads(ad.columns or "{}"),
         "catalogue_version": catalogue_version,
     }
+
+
+def _shares(distribution: str | None) -> list[dict[str, Any]] | None:
+    if distribution is None:
+        return None
+    table = orjson.loads(distribution)
+    return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]
 
 
 def _match(catalogue: Catalogue, hit: Hit, id_: str, text: str) -> Match:

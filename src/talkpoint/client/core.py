@@ -17,7 +17,7 @@ from talkpoint_core.presets import PresetName
 
 Record = Mapping[str, Any]
 
-POLL_SECONDS = 0.1
+POLL_SECONDS, LONGEST_POLL_SECONDS = 0.05, 0.3
 BUSY_RETRIES = 30
 
 
@@ -97,8 +97,10 @@ class CoreCalls:
 
     def wait(self, job: api.Job, watch: Callable[[api.Job], object] | None = None) -> api.Job:
         """Return the job once it neither waits nor runs, however it ended."""
+        pause = POLL_SECONDS
         while job.status in ("queued", "running"):
-            time.sleep(POLL_SECONDS)
+            time.sleep(pause)
+            pause = min(1.1 * pause, LONGEST_POLL_SECONDS)
             job = self.job(job.id)
             if watch:
                 watch(job)
