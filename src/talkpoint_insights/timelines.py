@@ -11,13 +11,20 @@ from talkpoint_insights.selection import OVERLAP, PERIODS, Selection
 from talkpoint_insights.snapshot import Snapshot
 
 MOST_PERIODS = 4000
-_LONGEST_SPAN: dict[Period, int] = {"day": 45, "week": 400, "month": 2500, "quarter": 7500}
+# Each period's length, and the longest span that it suits, in days.
+_DAYS: dict[Period, tuple[int, int]] = {
+    "day": (1, 45),
+    "week": (7, 400),
+    "month": (30, 2500),
+    "quarter": (91, 7500),
+}
+_FEW_ADS, _FEW_PERIODS = 10, 12  # many periods of few ads each would chart only noise
 
 
 def timeline(snapshot: Snapshot, query: TimelineQuery) -> Timeline:
     selection = Selection(snapshot, query)
     span = windows.covered(selection)
-    period = query.period or _suitable(span)
+    period = query.period or _suitable(span, selection.base["day"].count())
     start = pl.col("day").dt.truncate(PERIODS[period])
     dated = selection.base.drop_nulls("day").with_columns(start=start)
     totals = tallies.counts(selection.whole_base(dated), ["start"])
@@ -48,9 +55,11 @@ def timeline(snapshot: Snapshot, query: TimelineQuery) -> Timeline:
     )
 
 
-def _suitable(span: tuple[date, date] | None) -> Period:
+def _suitable(span: tuple[date, date] | None, ads: int) -> Period:
     days = (span[1] - span[0]).days if span else 0
-    return next((period for period, longest in _LONGEST_SPAN.items() if days <= longest), "year")
+    most = max(_FEW_PERIODS, ads / _FEW_ADS)
+    fitting = (p for p, (length, longest) in _DAYS.items() if days <= min(longest, most * length))
+    return next(fitting, "year")
 
 
 def _periods(span: tuple[date, date] | None, period: Period) -> list[tuple[date, date]]:

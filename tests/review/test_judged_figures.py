@@ -1,6 +1,6 @@
 import csv
 
-from tests.support.review import judge
+from tests.support.review import example_ads, judge
 
 
 def test_exports_and_the_report_say_what_a_model_judged(client, small, tmp_path):
@@ -52,3 +52,19 @@ def test_the_papers_sample_takes_one_text_with_and_without_a_theme(client, small
     [jobs] = client.ad(small, "jobs")["creatives"]
     client.add_ads(small, [{"id": "themed", "text": jobs["text"], "theme": "Energy"}])
     assert client.call("POST", f"/projects/{small}/samples", {"kind": "quartiles"})["id"]
+
+
+def test_the_report_gives_corrected_shares_once_people_have_judged_a_sample(
+    client, small, tmp_path
+):
+    def report():
+        client.export(small, "report.html", tmp_path / "report.html")
+        return (tmp_path / "report.html").read_text("utf-8")
+
+    client.add_ads(small, example_ads()[:20])
+    assert "Nobody has checked this count" in report()
+    client.draw_sample(small)
+    client.judge(small, labels=[{"ad_id": a["id"], "argument_ids": []} for a in client.ads(small)])
+    client.judge(small, labels=[{"ad_id": "jobs", "argument_ids": ["jobs"]}])
+    assert "Corrected for the errors found in a judged sample" in report()
+    assert "Corrected share, 95% interval" in report()

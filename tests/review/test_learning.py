@@ -43,6 +43,7 @@ def judge_sample(client, project, limit=1000):
 def mapper_scores(client, project, ads):
     results = client.map(project, ads)["results"]
     claimed = {(one["id"], match["argument_id"]) for one in results for match in one["matches"]}
+    claimed = {(ad_id, id_) for ad_id, id_ in claimed if id_ in CODEBOOK}
     true = {(ad["id"], id_) for ad in ads for id_ in TRUTH[ad["id"]]}
     return len(claimed & true) / len(claimed), len(claimed & true) / len(true)
 

@@ -33,7 +33,7 @@ def assign_themes(request: ThemeRequest) -> list[Theme]:
     joined, homeless = _join_existing(features, request.themes)
     taken = {name for name in request.themes if name}
     # A word that is always capitalised is someone's name, and seldom a subject.
-    plain = set(re.findall(r"\w+", " ".join(request.texts)))
+    plain = set(re.findall(r"[\w-]+", " ".join(request.texts)))
     naming = weights * np.array([1 if word in plain else 0.1 for word in words], np.float32)
     for members in _group(features, homeless):
         name = _name(naming, words, members, taken)
@@ -45,7 +45,7 @@ def assign_themes(request: ThemeRequest) -> list[Theme]:
 def _word_weights(texts: list[str]) -> tuple[Matrix, list[str]]:
     vectorizer = TfidfVectorizer(
         stop_words=_STOP_WORDS,
-        token_pattern=r"\b[^\W\d_]{3,}\b",
+        token_pattern=r"\b[^\W\d_]{3,}(?:-[^\W\d_]+)*\b",
         max_features=VOCABULARY,
         sublinear_tf=True,
         dtype=np.float32,

@@ -84,6 +84,8 @@ def discover(
         display.show_discovery(DiscoveryResult(**found))
         display.show_arguments(client.arguments(project))
     display.say(f"Wrote {', '.join(path.name for path in paths)} to {out}")
+    again = options.repeated(project, data_dir, url)
+    display.say(f"Before you publish a count, measure its error: talkpoint sample {again}")
 
 
 @commands.command()

@@ -53,6 +53,7 @@ def show_import(result: ImportResult) -> None:
 
 def show_discovery(result: DiscoveryResult) -> None:
     if result.rounds:
+        say("Coverage: the share of ads within a distance (1 minus similarity) of an argument.")
         show_table(
             ["Round", "Arguments", *(f"Ads < {at.distance}" for at in result.rounds[0].coverage)],
             [

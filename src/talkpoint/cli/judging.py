@@ -35,7 +35,8 @@ def sample(
     with session.connect(data_dir, url) as client:
         drawn = client.draw_sample(project, kind=kind, size=size, seed=seed)
     display.say(f"Drew {drawn.size:,} texts from {drawn.ads:,} ads.")
-    display.say(f"To judge them: talkpoint queue sheet.csv --kind {kind} --project {project}")
+    again = options.repeated(project, data_dir, url)
+    display.say(f"To judge them: talkpoint queue sheet.csv --kind {kind} {again}")
 
 
 @commands.command()
@@ -56,8 +57,10 @@ def queue(
     with session.connect(data_dir, url) as client:
         questions = client.queue(project, kind, limit).questions
     sheets.write(questions, file)
-    display.say(f"Wrote {len(questions):,} ads to {file}. Put yes or no under 'correct', then run:")
-    display.say(f"talkpoint judge {file} --project {project}")
+    asked = sum(len(question.arguments) for question in questions)
+    display.say(f"Wrote {asked:,} questions about {len(questions):,} ads to {file}.")
+    display.say("Put yes or no under 'correct', or use the web app's Judge page. Then run:")
+    display.say(f"talkpoint judge {file} {options.repeated(project, data_dir, url)}")
 
 
 @commands.command()

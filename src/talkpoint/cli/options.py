@@ -1,5 +1,6 @@
 """The arguments and options that several commands share."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -26,3 +27,9 @@ BudgetUsd = Annotated[float | None, Option(min=0.0001, help="The most dollars to
 def overrides(data_dir: Path | None) -> dict[str, Any]:
     """The settings that a command's options replace."""
     return {"data_dir": data_dir} if data_dir else {}
+
+
+def repeated(project: str, data_dir: Path | None, url: str | None) -> str:
+    """The options that lead a suggested command to the same project."""
+    place = ["--url", url] if url else ["--data-dir", str(data_dir)] if data_dir else []
+    return shlex.join(["--project", project, *place])

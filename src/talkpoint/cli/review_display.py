@@ -64,6 +64,7 @@ def show_evaluation(evaluation: review.Evaluation) -> None:
         if figures and (rates := figures.random):
             say("")
             say(f"{title}: shares of {rates.sample.ads:,} ads, with 95% intervals")
+            say(f"They rest on {rates.judged:,} judged texts. To narrow an interval, judge more.")
             rows = [
                 (a.text, f"{a.mapped_share:.1%}", *map(_range, (a.share, a.precision, a.recall)))
                 for a in rates.arguments
