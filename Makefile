@@ -11,7 +11,7 @@ demo: $(VENV)/.product
 	$(BIN)/talkpoint map examples/new-ads.csv --out out/demo/new-ads $(DEMO)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -68,7 +68,7 @@ def test_help_imports_nothing_heavy():
 @pytest.mark.parametrize(
     ("file", "flags", "rows"),
     [
-        ("paper-ads/covid.csv", ["--theme-column", "gt_theme", "--preset", "paper"], 565),
+        ("paper-ads/covid.csv", ["--theme-column", "gt_theme"], 565),
         ("exports/meta-web-export.zip", [], 5054),
         ("exports/meta-api-page.json", [], 36),
     ],
