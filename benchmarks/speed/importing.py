@@ -4,13 +4,14 @@ import sqlite3
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import polars as pl
-from benchmarks.speed.load import WEB_EXPORT, Row, sooner, timed
+from benchmarks.speed.load import WEB_EXPORT, Row, peak_memory, sooner, timed
 from tests.support.servers import Server, finish
 
-ADS = 100_000
+ADS, RUNS = 100_000, 3
 
 
 def repeated_export(path: Path, ads: int) -> Path:
@@ -26,14 +27,21 @@ def repeated_export(path: Path, ads: int) -> Path:
 
 def rows(folder: Path) -> Iterator[Row]:
     path = repeated_export(folder / "ads.csv", ADS)
+    for run in range(RUNS):
+        ours, memory = _store(path, folder / str(run))
+        bare = timed(partial(_bare_insert, path, folder / f"{run}.sqlite"))
+        row = sooner(f"Read and store {ADS:,} uploaded ads", ours, bare, "polars and SQLite")
+        yield row._replace(ratio=f"{ours / bare:.1f} times as long; {memory}")
+    ours, memory = _store(repeated_export(path, 10 * ADS), folder / "large")
+    yield Row(f"Read and store {10 * ADS:,} uploaded ads", f"{ours:.0f} s", "", memory)
+
+
+def _store(path: Path, folder: Path) -> tuple[float, str]:
     with Server(folder) as server:
         client = server.client
         client.put_project("p")
         job = client.start_import("p", path)
-        ours = timed(lambda: finish(client, job))
-    bare = timed(lambda: _bare_insert(path, folder / "bare.sqlite"))
-    row = sooner(f"Read and store {ADS:,} uploaded ads", ours, bare, "polars and SQLite")
-    yield row._replace(ratio=f"{ours / bare:.1f} times as long")
+        return timed(lambda: finish(client, job)), peak_memory(server)
 
 
 def _bare_insert(path: Path, database: Path) -> None:

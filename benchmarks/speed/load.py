@@ -1,16 +1,19 @@
 """Real ads, and a light HTTP caller that leaves the cores to the server it times."""
 
 import http.client
+import re
 import secrets
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+from tests.support.servers import Server
 from training.datasets import data_folder, load_us_ads
 
 WEB_EXPORT = data_folder() / "exports" / "meta-web-export.zip"
@@ -42,6 +45,12 @@ def timed(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()
     return time.perf_counter() - began
+
+
+def peak_memory(server: Server) -> str:
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    kilobytes = int(re.findall(r"VmHWM:\s+(\d+)", status)[0])
+    return f"peak memory {kilobytes / 2**20:.2f} GiB"
 
 
 def percentiles(seconds: Sequence[float]) -> dict[str, float]:

@@ -2,12 +2,11 @@
 
 import csv
 import random
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.speed.importing import repeated_export
-from benchmarks.speed.load import Row, ads, sooner, timed
+from benchmarks.speed.load import Row, ads, peak_memory, sooner, timed
 from benchmarks.speed.mapping import new_project
 from tests.support.servers import Server, finish
 
@@ -65,6 +64,4 @@ def _many_ads(folder: Path, count: int) -> Iterator[Row]:
 
 
 def _measured(case: str, seconds: float, server: Server) -> Row:
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    peak = int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 2**20
-    return Row(case, f"{seconds:.0f} s", f"peak memory {peak:.1f} GiB", "")
+    return Row(case, f"{seconds:.0f} s", peak_memory(server), "")
