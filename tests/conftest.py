@@ -10,14 +10,14 @@ from tests.support.servers import Server, discover_example
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
-OWN_SERVERS = {"deployment", "docs", "end_to_end", "formats", "operations"}
+FIRST_WORKER = {"deployment", "docs", "operations"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker takes the tests that start servers, so that no costly fixture is built twice."""
+    """Each folder keeps to one of two workers, so that no costly fixture is built twice."""
     for item in items:
-        group = "own" if item.path.parent.name in OWN_SERVERS else "shared"
+        group = "first" if item.path.parent.name in FIRST_WORKER else "second"
         item.add_marker(pytest.mark.xdist_group(group))
 
 

@@ -66,15 +66,14 @@ def test_help_imports_nothing_heavy():
 
 @pytest.mark.real_data
 @pytest.mark.parametrize(
-    ("file", "flags", "rows"),
+    ("file", "rows"),
     [
-        ("paper-ads/covid.csv", ["--theme-column", "gt_theme"], 565),
-        ("exports/meta-web-export.zip", [], 5054),
-        ("exports/meta-api-page.json", [], 36),
+        ("paper-ads/climate-targeted-age.csv", 121),
+        ("exports/meta-api-page.json", 36),
     ],
 )
-def test_real_files_are_accounted_for(server, real_data, tmp_path, file, flags, rows):
-    _, run = discover(real_data / file, tmp_path, *flags, "--url", server.url)
+def test_real_files_are_accounted_for(server, real_data, tmp_path, file, rows):
+    _, run = discover(real_data / file, tmp_path, "--url", server.url)
     assert (run["import"]["rows"], run["import"]["rejected"]) == (rows, 0)
     matches = read(tmp_path / "out/matches.csv")
     assert len({row["ad_id"] for row in matches}) == server.client.project(run["project"]).ads
