@@ -6,13 +6,13 @@ from itertools import combinations
 
 import numpy as np
 
+from talkpoint_core.presets import PRESETS
 from training.corpus import Corpus
 from training.datasets import LabelledAd, Topic
 from training.metrics import Flags, Scores, ad_labels, key_point_labels, select_matches
 from training.scoring import Scorer
 
-THRESHOLD = 0.4
-MARGIN = 0.05
+THRESHOLD, MARGIN = PRESETS["default"].threshold, PRESETS["default"].margin
 
 _Trial = tuple[Scores, Flags, Flags]  # Similarities, the right pairs, the labelled pairs.
 

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from talkpoint_core.errors import EncoderChanged, NotFound, Overloaded, Unavailable
+from talkpoint_core.errors import NotFound, Unavailable
 from talkpoint_orchestrator import matching, publishing
 from talkpoint_orchestrator.records import BATCH, Catalogue, Project, batches
 from talkpoint_orchestrator.runtime import Runtime
@@ -47,7 +47,7 @@ async def keep_up(rt: Runtime) -> None:
                 catalogue = await catch_up(rt, name)
                 await _tidy(rt, catalogue, tidied.get(catalogue.project_id, 0))
                 tidied[catalogue.project_id] = catalogue.version
-            except (Unavailable, Overloaded, EncoderChanged) as error:
+            except matching.PASSING_FAILURES as error:
                 log.warning("Ads of '%s' wait to be mapped: %s", name, error)
                 await asyncio.sleep(RETRY_SECONDS)
                 rt.behind.put_nowait(name)

@@ -15,8 +15,8 @@ from sqlalchemy import Connection
 
 from talkpoint_core.ads import Ad, Rejected
 from talkpoint_core.contracts.outcomes import ImportResult, RejectedRow
-from talkpoint_core.errors import EncoderChanged, Overloaded, Unavailable
 from talkpoint_ingest import ReadOptions, open_ads
+from talkpoint_orchestrator import matching
 from talkpoint_orchestrator.catch_up import catch_up
 from talkpoint_orchestrator.jobs import RunningJob
 from talkpoint_orchestrator.store import ads as ad_store
@@ -115,7 +115,7 @@ async def _map_new_ads(job: RunningJob) -> list[str]:
     rt, name = job.rt, job.project.name
     try:
         await catch_up(rt, name, lambda done: job.report("mapping", 0.6 + 0.4 * done))
-    except (Unavailable, Overloaded, EncoderChanged) as error:
+    except matching.PASSING_FAILURES as error:
         rt.behind.put_nowait(name)
         return [f"The ads are stored and will be mapped later. {error}"]
     return []

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from talkpoint_core.ads import Ad, Rejected
 from talkpoint_core.contracts.api import Result, Results
-from talkpoint_core.errors import Conflict, EncoderChanged, Overloaded, Unavailable
+from talkpoint_core.errors import Conflict, EncoderChanged
 from talkpoint_ingest import Notes, parse_record
 from talkpoint_orchestrator import matching, publishing
 from talkpoint_orchestrator.analyses import labelling
@@ -56,7 +56,7 @@ async def stored_results(
                 catalogue = await publishing.follow_encoder(rt, project.name)
                 hits, verdicts = await rt.db.read(_stored, catalogue, ads, units)
                 await _add_hits(rt, project, catalogue, units, texts, hits)
-        except (Unavailable, Overloaded, EncoderChanged) as error:
+        except matching.PASSING_FAILURES as error:
             why = f"The ad is stored and will be mapped later. {error}"
             rt.behind.put_nowait(project.name)
     results = [result(ad, catalogue, hits, ids, why, verdicts.get(ad.id, ())) for ad in ads]

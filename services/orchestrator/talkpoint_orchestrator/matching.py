@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from talkpoint_core.contracts.embedder import Passages
 from talkpoint_core.contracts.mapper import Hit, Query, SearchRequest
-from talkpoint_core.errors import IndexMissing, Unavailable
+from talkpoint_core.errors import EncoderChanged, IndexMissing, Overloaded, Unavailable
 from talkpoint_orchestrator.records import BATCH, SLICE, Catalogue, Project, Unit, batches
 from talkpoint_orchestrator.runtime import Runtime
 from talkpoint_orchestrator.store import creatives, matches
@@ -15,6 +15,8 @@ from talkpoint_orchestrator.store import creatives, matches
 Hits = dict[Unit, list[Hit]]
 
 INDEX_ATTEMPTS = 4
+# After one of these, stored ads can wait and be mapped later.
+PASSING_FAILURES = Unavailable, Overloaded, EncoderChanged
 
 
 class Search(NamedTuple):

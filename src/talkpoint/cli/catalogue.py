@@ -36,9 +36,8 @@ def _edit_command(make: Callable[..., Edits]) -> None:
         from talkpoint.cli import review_display, session
 
         with session.connect(data_dir, url) as client:
-            if base_version is None:
-                base_version = client.project(project).catalogue_version
-            edited = client.edit(project, make(**own), base_version, **signed(author, reason))
+            base = session.base_version(client, project, base_version)
+            edited = client.edit(project, make(**own), base, **signed(author, reason))
         review_display.show_edited(edited)
 
     *shared, _ = inspect.signature(command).parameters.values()
@@ -185,9 +184,8 @@ def rollback(
     from talkpoint.cli import review_display, session
 
     with session.connect(data_dir, url) as client:
-        if base_version is None:
-            base_version = client.project(project).catalogue_version
-        edited = client.roll_back(project, version, base_version, **signed(author, reason))
+        base = session.base_version(client, project, base_version)
+        edited = client.roll_back(project, version, base, **signed(author, reason))
     review_display.show_edited(edited)
 
 

@@ -10,6 +10,7 @@ from pydantic_core import to_jsonable_python
 from talkpoint.cli.display import say, show_table
 from talkpoint_core.contracts import analyses, studies
 from talkpoint_core.contracts.api import Range
+from talkpoint_insights.formatting import currency_name
 
 SMALL = "* marks a small sample."
 _MONEY = ("Impressions", "Spend")
@@ -155,7 +156,7 @@ def _ads(row: analyses.AccountingRow | analyses.Audience | analyses.Reach | anal
 
 def _money(tally: analyses.Tally) -> tuple[str, str]:
     spend = ", ".join(
-        f"{_range(amount)} {currency}".removesuffix(f" {analyses.NONE}")
+        f"{_range(amount)} {currency_name(currency)}".rstrip()
         for currency, amount in tally.spend.items()
     )
     return _range(tally.impressions), spend

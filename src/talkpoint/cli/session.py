@@ -47,6 +47,11 @@ def _local_server(overrides: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield address.url, address.key
 
 
+def base_version(client: Client, project: str, given: int | None) -> int:
+    """The version that a change applies to: the one given, or else the live one."""
+    return client.project(project).catalogue_version if given is None else given
+
+
 def progress_bars() -> Progress:
     label = TextColumn("{task.description:<32}", markup=False)
     return Progress(label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), console=notes)

@@ -20,7 +20,9 @@ async def gather(api: Api) -> dict[str, Any]:
         "timeline": busy_timeline(partial(api.get, "/analyses/timeline", top=5)),
         "evaluation": api.get("/evaluation"),
     }
-    return dict(zip(asked, await asyncio.gather(*asked.values()), strict=True))
+    found = dict(zip(asked, await asyncio.gather(*asked.values()), strict=True))
+    rates = (found["evaluation"]["person"] or {}).get("random")
+    return found | {"measured": rates["arguments"] if rates else []}
 
 
 async def ages(api: Api) -> dict[str, Any]:
