@@ -17,8 +17,9 @@ from talkpoint_ingest.scrub import scrub
 MISSING = frozenset({"", "NA", "nan", "NaN", "<NA>", "NULL", "character(0)", "[]"})
 MISSING_FIGURE = MISSING | {"None", "null", "NaT", "N/A", "n/a", "#N/A", "-", "{}", "list()"}
 
-_STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+_STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
 _STRINGS = re.compile(rf"(?:\[|c\()\s*+(?:(?:{_STRING}|None|null|nan|NA)[\s,]*+)*+[\])]", re.DOTALL)
+_EACH_STRING = re.compile(_STRING, re.DOTALL)
 _WHOLE_FLOAT = re.compile(r"-?\d+\.0")
 _BOOLEANS = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false"}
 
@@ -40,12 +41,15 @@ def is_missing(cell: object, spellings: frozenset[str] = MISSING_FIGURE) -> bool
     return cell is None or (isinstance(cell, float) and math.isnan(cell)) or cell in ([], {})
 
 
+def plain_as_json(text: str) -> str:
+    """Requote a Python literal. Once a string has an apostrophe, Python uses " or an escape."""
+    return text if '"' in text or "\\" in text else text.replace("'", '"')
+
+
 def nested(text: str) -> Any:
     """Read JSON or a Python literal."""
-    # Python quotes with " or escapes as soon as a string holds an apostrophe.
-    plain = '"' not in text and "\\" not in text
     try:
-        return orjson.loads(text.replace("'", '"') if plain else text)
+        return orjson.loads(plain_as_json(text))
     except orjson.JSONDecodeError:
         if len(text) > MAX_OWN_CHARS:
             raise BadCell("too long") from None
@@ -60,14 +64,20 @@ def strings(text: str) -> list[str]:
     if not text.startswith(("[", "c(")) or not _STRINGS.fullmatch(text.rstrip()):
         return [text]
     try:
-        return [nested(item) for item in re.findall(_STRING, text, re.DOTALL)]
+        return [_unquoted(item) for item in _EACH_STRING.findall(text)]
     except BadCell:
         return [text]
+
+
+def _unquoted(literal: str) -> Any:
+    return nested(literal) if "\\" in literal or not literal.isprintable() else literal[1:-1]
 
 
 def as_text(cell: object) -> str:
     """Spell a value in one way, whichever format carried it. Nested values become JSON."""
     if isinstance(cell, str):
+        if cell.replace(".", "", 1).isdecimal() and not cell.endswith(".0"):
+            return cell  # most cells of a wide table are such figures
         text = scrub(cell).strip()
         if "\r" in text:
             text = unix_lines(text)

@@ -8,8 +8,9 @@ import unicodedata
 from typing import Annotated, Any
 
 import msgspec
+import orjson
 
-from talkpoint_ingest.cells import BadCell, nested
+from talkpoint_ingest.cells import BadCell, nested, plain_as_json
 from talkpoint_ingest.scrub import scrub
 
 # Meta rounds each share, which can push one just over 1.
@@ -33,29 +34,36 @@ _REGIONS = msgspec.json.Decoder(list[_Region], strict=False)
 
 
 def demographics(cell: object) -> str | None:
-    return _canonical(cell, _DEMOGRAPHICS, "age, gender and percentage")
+    if not (shares := _shares(cell, _DEMOGRAPHICS, "age, gender and percentage")):
+        return None
+    names = {"age": [one.age for one in shares], "gender": [one.gender for one in shares]}
+    return _canonical(names, shares)
 
 
 def regions(cell: object) -> str | None:
-    return _canonical(cell, _REGIONS, "region and percentage")
+    shares = _shares(cell, _REGIONS, "region and percentage")
+    return _canonical({"region": [one.region for one in shares]}, shares) if shares else None
 
 
-def _canonical(cell: object, decoder: msgspec.json.Decoder[Any], fields: str) -> str | None:
+def _shares(cell: object, decoder: msgspec.json.Decoder[Any], fields: str) -> Any:
     try:
-        shares = _decode(cell, decoder) if isinstance(cell, str) else _convert(cell, decoder)
-        if not shares:
-            return None
-        values = zip(*map(msgspec.structs.astuple, shares), strict=True)
-        table = dict(zip(shares[0].__struct_fields__, values, strict=True))
-        text = msgspec.json.encode(table).decode()
+        return _decode(cell, decoder) if isinstance(cell, str) else _convert(cell, decoder)
     except (msgspec.MsgspecError, ValueError, RecursionError):
         raise BadCell(f"not a list of {fields} (0 to 1)") from None
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text)
+
+
+def _canonical(names: dict[str, list[str]], shares: list[Any]) -> str:
+    percentages = {"percentage": [one.percentage for one in shares]}
+    try:
+        text = orjson.dumps(names | percentages).decode()
+    except orjson.JSONEncodeError:
+        raise BadCell("a list with a broken character in a name") from None
     if "\\" in text:  # escapes would hide a NUL or the start of a token
-        names = {key: list(map(scrub, table[key])) for key in table if key != "percentage"}
-        return msgspec.json.encode(table | names).decode()
-    return scrub(text)
+        clean = {field: list(map(scrub, values)) for field, values in names.items()}
+        text = orjson.dumps(clean | percentages).decode()
+    else:
+        text = scrub(text)
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def _decode(cell: str, decoder: msgspec.json.Decoder[Any]) -> Any:
@@ -63,7 +71,7 @@ def _decode(cell: str, decoder: msgspec.json.Decoder[Any]) -> Any:
     if not text.startswith("["):  # the web export leaves the brackets out
         text = f"[{text}]"
     try:
-        return decoder.decode(text)
+        return decoder.decode(plain_as_json(text))
     except msgspec.MsgspecError:
         return _convert(nested(_NUMPY_GAP.sub("},{", text) if "\n" in text else text), decoder)
 

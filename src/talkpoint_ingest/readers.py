@@ -27,13 +27,11 @@ class Reader(dict[str, Any]):
         return None if is_missing(cell, self._missing) else self._read(cell)
 
     def __missing__(self, cell: str) -> Any:
-        if len(cell) > _REMEMBERED_CHARS and not cell.isspace():
-            return self._read(cell)
+        if len(cell) > _REMEMBERED_CHARS:
+            return None if cell.isspace() else self._read(cell)
         if len(self) >= _REMEMBERED_CELLS:
             self.clear()
-        value = self.read(cell)
-        if len(cell) <= _REMEMBERED_CHARS:
-            self[cell] = value
+        value = self[cell] = None if cell.strip() in self._missing else self._read(cell)
         return value
 
 

@@ -1,16 +1,17 @@
 """The import job: read the whole file, store its ads, then map them."""
 
 import asyncio
-import pickle
 import tempfile
 from array import array
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import fields
-from itertools import chain, islice, starmap
+from itertools import islice
 from operator import attrgetter
-from typing import IO
+from typing import IO, NamedTuple
 
 import polars as pl
+from msgspec import msgpack
 from sqlalchemy import Connection
 
 from talkpoint_core.ads import Ad, Rejected
@@ -19,6 +20,7 @@ from talkpoint_ingest import ReadOptions, open_ads
 from talkpoint_orchestrator import matching
 from talkpoint_orchestrator.catch_up import catch_up
 from talkpoint_orchestrator.jobs import RunningJob
+from talkpoint_orchestrator.records import batches
 from talkpoint_orchestrator.store import ads as ad_store
 
 ROWS_PER_WRITE = 500  # a live ad waits for this many at most
@@ -26,6 +28,19 @@ BATCHES_PER_REPORT = 20
 MAX_REJECTIONS = 10_000
 
 _values = attrgetter(*(field.name for field in fields(Ad)))
+
+
+class _Spooled(NamedTuple):
+    """Where a batch of ads lies in the spool, and the share of the file that was read by then."""
+
+    offset: int
+    size: int
+    progress: float
+
+
+class _Tally(NamedTuple):
+    outcomes: list[str]
+    updates: list[int]  # four numbers an update: see `_undone`
 
 
 async def import_file(job: RunningJob) -> ImportResult:
@@ -39,23 +54,16 @@ async def _store_file(job: RunningJob) -> ImportResult:
     with tempfile.TemporaryFile(dir=job.rt.uploads) as spool:
         result = ImportResult(file=job.request["name"])
         reading = _read(job, result, spool)
-        batches = 0
-        while (progress := await asyncio.to_thread(_advance, reading)) is not None:
-            batches += progress[0]
-            await job.report("reading", 0.3 * progress[1])
+        spooled: list[_Spooled] = []
+        while some := await asyncio.to_thread(list, islice(reading, BATCHES_PER_REPORT)):
+            spooled += some
+            await job.report("reading", 0.3 * some[-1].progress)
         await job.commit("storing", 0.3)
-        spool.seek(0)
-        await _store(job, result, spool, batches)
+        await _store(job, result, spool, spooled)
     return result
 
 
-def _advance(reading: Iterator[float]) -> tuple[int, float] | None:
-    progress = list(islice(reading, BATCHES_PER_REPORT))
-    return (len(progress), progress[-1]) if progress else None
-
-
-def _read(job: RunningJob, result: ImportResult, spool: IO[bytes]) -> Iterator[float]:
-    """Spool the file's ads batch by batch, and yield the share that is read after each."""
+def _read(job: RunningJob, result: ImportResult, spool: IO[bytes]) -> Iterator[_Spooled]:
     options = ReadOptions(**job.request["options"])
     with open_ads(job.rt.uploads / job.id, result.file, options) as file:
         rows = iter(file)
@@ -68,38 +76,39 @@ def _read(job: RunningJob, result: ImportResult, spool: IO[bytes]) -> Iterator[f
                         result.rejections.append(
                             RejectedRow(row=number, id=ad.id, reason=ad.reason)
                         )
-            pickle.dump([_values(ad) for _, ad in batch if isinstance(ad, Ad)], spool)
-            yield file.progress
+            offset = spool.tell()
+            spool.write(msgpack.encode([ad for _, ad in batch if isinstance(ad, Ad)]))
+            yield _Spooled(offset, spool.tell() - offset, file.progress)
         result.columns, result.warnings = file.columns, file.warnings
 
 
-async def _store(job: RunningJob, result: ImportResult, spool: IO[bytes], batches: int) -> None:
-    counts = dict.fromkeys(("new", "updated", "duplicate", "without_text"), 0)
-    updates = array("q")
+async def _store(
+    job: RunningJob, result: ImportResult, spool: IO[bytes], spooled: list[_Spooled]
+) -> None:
+    def save(connection: Connection, batch: _Spooled) -> _Tally:
+        spool.seek(batch.offset)
+        ads = msgpack.decode(spool.read(batch.size), type=list[Ad])
+        return _tally(ads, ad_store.save(connection, job.project.id, ads))
 
-    def load(start: int) -> list[list[Ad]]:
-        count = min(BATCHES_PER_REPORT, batches - start)
-        return [list(starmap(Ad, pickle.load(spool))) for _ in range(count)]
-
-    def save(connection: Connection, ads: list[Ad]) -> list[ad_store.Saved]:
-        return ad_store.save(connection, job.project.id, ads)
-
-    following = await asyncio.to_thread(load, 0)
-    for start in range(0, batches, BATCHES_PER_REPORT):
-        await job.report("storing", 0.3 + 0.3 * start / batches)
-        parts = following  # the next are loaded while SQL writes these
-        saved, following = await asyncio.gather(
-            job.rt.db.write_parts(save, parts), asyncio.to_thread(load, start + BATCHES_PER_REPORT)
-        )
-        for ad, (outcome, before, after) in zip(chain(*parts), chain(*saved), strict=True):
-            counts[outcome if ad.texts else "without_text"] += 1
-            if before and outcome == "updated":
-                updates.extend(
-                    (hash(ad.id), *map(hash, map(_values, (before, after))), bool(ad.texts))
-                )
+    counts, updates = Counter[str](), array("q")
+    for number, some in enumerate(batches(spooled, BATCHES_PER_REPORT)):
+        await job.report("storing", 0.3 + 0.3 * number * BATCHES_PER_REPORT / len(spooled))
+        for tally in await job.rt.db.write_parts(save, some):
+            counts.update(tally.outcomes)
+            updates.extend(tally.updates)
     undone = _undone(updates)
     result.new, result.without_text = counts["new"], counts["without_text"]
     result.updated, result.duplicate = counts["updated"] - undone, counts["duplicate"] + undone
+
+
+def _tally(ads: list[Ad], saved: list[ad_store.Saved]) -> _Tally:
+    tally = _Tally([], [])
+    for ad, (outcome, before, after) in zip(ads, saved, strict=True):
+        tally.outcomes.append(outcome if ad.texts else "without_text")
+        if before and outcome == "updated":
+            states = map(hash, map(_values, (before, after)))
+            tally.updates.extend((hash(ad.id), *states, bool(ad.texts)))
+    return tally
 
 
 def _undone(updates: "array[int]") -> int:
