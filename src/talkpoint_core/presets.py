@@ -6,6 +6,8 @@ from typing import Literal
 PresetName = Literal["default", "paper", "multilingual"]
 Clustering = Literal["claims", "k-means"]
 
+MAX_TOP_K = 100
+
 
 @dataclass(frozen=True)
 class Preset:

@@ -30,9 +30,9 @@ def given(cell: object, *, exact: bool) -> str | None:
 
     With ``exact``, a string keeps its spaces and may be a word such as NA.
     """
-    if isinstance(cell, bool | Mapping | list | tuple):
-        raise BadRow("The id is neither text nor a number.")
     if not isinstance(cell, str):
+        if isinstance(cell, bool | Mapping | list | tuple):
+            raise BadRow("The id is neither text nor a number.")
         if isinstance(cell, float) and abs(cell) >= _EXACT_IN_FLOAT:
             return None
         if isinstance(cell, float) and cell > 1000 * _SHORTENED_FROM and cell % 10**9 == 0:

@@ -1,6 +1,7 @@
 """Figures, dates and evidence as a reader sees them. Each function is a template filter."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime
 from typing import Any
@@ -105,9 +106,16 @@ def paired(texts: Iterable[str], prefix: str = "") -> list[tuple[str, str]]:
     return [(prefix + text, text) for text in texts]
 
 
+def untagged(project: str) -> str:
+    """A project's name without the digest that `discover` adds to a file's."""
+    return re.sub(r"-[0-9a-f]{8}$(?<!\d{8})", "", project)
+
+
 def currency_name(currency: str) -> str:
     return "" if currency == NONE else currency
 
 
 _FIGURES = (currency_name, number, counted, decimal, percent, bounds, day, moment)
-FILTERS = {one.__name__: one for one in (*_FIGURES, highlighted, quoting, by_theme, paired)}
+FILTERS = {
+    one.__name__: one for one in (*_FIGURES, highlighted, quoting, by_theme, paired, untagged)
+}

@@ -1,7 +1,7 @@
 """Matches and arguments as files: CSV, JSON Lines or Parquet."""
 
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal
@@ -10,7 +10,8 @@ import orjson
 import polars as pl
 
 from talkpoint_core.ads import Ad
-from talkpoint_core.contracts.api import CountedArgument, Result
+from talkpoint_core.contracts.api import Arguments, CountedArgument, Result
+from talkpoint_core.contracts.review import Interval
 
 Format = Literal["csv", "jsonl", "parquet"]
 
@@ -38,6 +39,10 @@ _ARGUMENTS: dict[str, Any] = {
     "text": str,
     "ads": int,
     "creatives": int,
+    "share": float,
+    "corrected_share": float,
+    "corrected_low": float,
+    "corrected_high": float,
     "threshold": float,
     "writer": str,
     "round": int,
@@ -93,14 +98,24 @@ class MatchTable:
         return name
 
 
-def write_arguments(arguments: Iterable[CountedArgument], path: Path, format: Format) -> None:
+def write_arguments(
+    catalogue: Arguments, corrected: Mapping[str, Interval], path: Path, format: Format
+) -> None:
+    """Shares are of the ads with text. `corrected` has those that a judged sample measured."""
+
+    def shares(one: CountedArgument) -> list[float | None]:
+        found = corrected.get(one.id)
+        values = [one.ads / max(catalogue.ads_with_text, 1)]
+        values += [found.estimate, found.low, found.high] if found else []
+        return [*(round(value, 6) for value in values), *[None] * (4 - len(values))]
+
     rows = [
         (
-            *(one.id, one.theme, one.text, one.ads, one.creatives, one.threshold),
+            *(one.id, one.theme, one.text, one.ads, one.creatives, *shares(one), one.threshold),
             *(one.origin.model or one.origin.writer, one.origin.round, one.origin.summary),
             " ".join(source.ad_id for source in one.origin.sources),
         )
-        for one in sorted(arguments, key=lambda one: -one.ads)
+        for one in sorted(catalogue.arguments, key=lambda one: -one.ads)
     ]
     write_table(pl.LazyFrame(rows, _ARGUMENTS, orient="row"), path, format)
 

@@ -1,5 +1,6 @@
 import csv
 
+import pytest
 from tests.support.review import example_ads, judge
 
 
@@ -68,3 +69,11 @@ def test_the_report_gives_corrected_shares_once_people_have_judged_a_sample(
     client.judge(small, labels=[{"ad_id": "jobs", "argument_ids": ["jobs"]}])
     assert "Corrected for the errors found in a judged sample" in report()
     assert "Corrected share, 95% interval" in report()
+    client.export(small, "arguments.csv", tmp_path / "arguments.csv")
+    rows = csv.DictReader((tmp_path / "arguments.csv").read_text("utf-8").splitlines())
+    [jobs] = [row for row in rows if row["argument_id"] == "jobs"]
+    measured = client.evaluation(small).person.random
+    [share] = [one.share for one in measured.arguments if one.argument_id == "jobs"]
+    assert float(jobs["corrected_share"]) == pytest.approx(share.estimate, abs=1e-6)
+    assert float(jobs["corrected_high"]) == pytest.approx(share.high, abs=1e-6)
+    assert float(jobs["share"]) == int(jobs["ads"]) / 25

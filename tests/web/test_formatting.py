@@ -4,7 +4,11 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from talkpoint_insights.formatting import bounds, highlighted
+from talkpoint_insights.formatting import bounds, highlighted, untagged
+
+
+def test_a_title_drops_a_digest_but_not_a_date():
+    assert [untagged(name) for name in ("ads-3fa9c012", "ads-20240131")] == ["ads", "ads-20240131"]
 
 
 @given(st.text("<>&\"'a 🙂", max_size=20), st.lists(st.tuples(*[st.integers(0, 20)] * 2)))

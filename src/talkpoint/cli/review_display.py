@@ -65,11 +65,11 @@ def show_evaluation(evaluation: review.Evaluation) -> None:
             say("")
             say(f"{title}: shares of {rates.sample.ads:,} ads, with 95% intervals")
             say(f"They rest on {rates.judged:,} judged texts. To narrow an interval, judge more.")
-            rows = [
-                (a.text, f"{a.mapped_share:.1%}", *map(_range, (a.share, a.precision, a.recall)))
-                for a in rates.arguments
-            ]
-            show_table(["Argument", "Mapped", "Corrected", "Precision", "Recall"], rows)
+            for one in sorted(rates.arguments, key=lambda one: -one.share.estimate):
+                say("")
+                say(one.text)
+                say(f"  Corrected {_range(one.share)}, mapped {one.mapped_share:.1%}")
+                say(f"  Precision {_range(one.precision)}, recall {_range(one.recall)}")
             if rates.unmeasured:
                 warn([f"The sample was not judged on {', '.join(rates.unmeasured)}."])
             if rates.ads_since:

@@ -7,8 +7,7 @@ from pydantic import BaseModel, Field, StringConstraints
 from typing_extensions import TypedDict
 
 from talkpoint_core.contracts.gateway import Budget
-from talkpoint_core.contracts.mapper import MAX_TOP_K
-from talkpoint_core.presets import PresetName
+from talkpoint_core.presets import MAX_TOP_K, PresetName
 
 MAX_BATCH = 1000
 PROJECT_NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$"
@@ -160,6 +159,10 @@ class Origin(BaseModel):
     summary: str | None = None
     sources: list[Source] = []
     corpus: str | None = Field(None, description="A digest of the ads that it was discovered in.")
+
+    @property
+    def creative_ids(self) -> list[str]:
+        return [source.creative_id for source in self.sources]
 
 
 class Argument(BaseModel):

@@ -7,9 +7,8 @@ import numpy as np
 from pydantic import BaseModel, Field, model_validator
 
 from talkpoint_core.contracts.embedder import Passages
+from talkpoint_core.presets import MAX_TOP_K
 from talkpoint_core.vectors import Matrix, Vectors
-
-MAX_TOP_K = 100
 
 
 class IndexedArgument(BaseModel):

@@ -131,7 +131,7 @@ async def _ask_llm(job: RunningJob, task: Task, result: Stance) -> None:
         for row in task.test:
             argument = task.catalogue.arguments.get(task.argument(row) or "")
             if argument or inputs != "argument":
-                sources = [one.creative_id for one in argument.origin.sources] if argument else []
+                sources = argument.origin.creative_ids if argument else []
                 quoted = [task.examples[row].creative_id, *sources]
                 requests[inputs, row] = fitting.StanceRequest(
                     run=llm_run(job, task.settings.budget, quoted),

@@ -59,7 +59,7 @@ async def _confirm(
     if not (plan.preset.guard_merges and plan.writer.model) or kept.text == other.text:
         return True
     await pool.report(job, "merging", 1)
-    quoted = [source.creative_id for source in kept.origin.sources + other.origin.sources]
+    quoted = kept.origin.creative_ids + other.origin.creative_ids
     request = CompareRequest(run=plan.run(job, quoted), first=kept.text, second=other.text)
     try:
         return await job.rt.gateway.same_argument(request)

@@ -38,6 +38,6 @@ async def find_themes(
 
 
 async def _ask_name(job: RunningJob, plan: Plan, members: list[Argument]) -> str:
-    quoted = [source.creative_id for one in members for source in one.origin.sources]
+    quoted = [id_ for one in members for id_ in one.origin.creative_ids]
     request = NameRequest(run=plan.run(job, quoted), arguments=[one.text for one in members])
     return await job.rt.gateway.name_theme(request)

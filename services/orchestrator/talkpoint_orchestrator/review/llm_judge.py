@@ -41,7 +41,7 @@ async def _judge_queue(job: RunningJob, settings: review.JudgingSettings) -> rev
         answers = []
         for batch in batches(question.arguments, CLAIMS_PER_CALL):
             origins = (catalogue.every[one.argument_id].origin for one in batch)
-            sources = [source.creative_id for origin in origins for source in origin.sources]
+            sources = [id_ for origin in origins for id_ in origin.creative_ids]
             request = JudgeRequest(
                 run=llm_run(job, settings.budget, quoted + sources),
                 ad=_evidence_first(question.text, batch),

@@ -12,6 +12,7 @@ from talkpoint_insights.tables import Format
 from talkpoint_orchestrator import exports
 from talkpoint_orchestrator.routes.context import InPath, Rt
 from talkpoint_orchestrator.web.api import AsVisitor
+from talkpoint_orchestrator.web.report import report
 
 router = APIRouter(prefix="/v1/projects/{project}/exports", tags=["exports"])
 
@@ -30,7 +31,7 @@ async def _scratch() -> AsyncIterator[Path]:
 @router.get("/report.html", response_class=HTMLResponse)
 async def get_report(project: InPath, rt: Rt, api: AsVisitor) -> str:
     """The report, as one file."""
-    return await exports.report(rt, project, api)
+    return await report(rt, project, api)
 
 
 @router.get("/{table}.{format}", response_class=FileResponse)

@@ -44,7 +44,7 @@ class Saved(NamedTuple):
 
 def save(connection: Connection, project_id: int, incoming: Sequence[Ad]) -> list[Saved]:
     """Store the ads in order. A known id takes the figures that are given and keeps every text."""
-    projects.lock(connection, project_id)
+    revision = projects.next_revision(connection, project_id)
     known = get(connection, project_id, [ad.id for ad in incoming])
     changed: dict[str, Ad] = {}
     saved = []
@@ -56,7 +56,7 @@ def save(connection: Connection, project_id: int, incoming: Sequence[Ad]) -> lis
         else:
             changed[ad.id] = after
             saved.append(Saved("updated" if before else "new", before, after))
-    _write(connection, project_id, list(changed.values()))
+    _write(connection, project_id, revision, list(changed.values()))
     return saved
 
 
@@ -99,9 +99,8 @@ def _merge(old: Ad, new: Ad) -> Ad:
     return replace(old, texts=tuple(dict.fromkeys(old.texts + new.texts)), **given)
 
 
-def _write(connection: Connection, project_id: int, changed: list[Ad]) -> None:
+def _write(connection: Connection, project_id: int, revision: int, changed: list[Ad]) -> None:
     ids = {text: creative_id(text) for text in {text for ad in changed for text in ad.texts}}
-    revision = projects.revision(connection, project_id)
     rows = [
         (
             project_id,

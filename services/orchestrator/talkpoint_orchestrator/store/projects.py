@@ -1,5 +1,7 @@
 """Projects."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
@@ -16,7 +18,7 @@ _LOCK = (
     projects.update()
     .where(projects.c.id == sa.bindparam("project"))
     .values(revision=projects.c.revision + 1)
-    .returning(*_FIELDS)
+    .returning(*_FIELDS, projects.c.revision)
 )
 
 
@@ -33,8 +35,17 @@ def every(connection: Connection) -> list[Project]:
 
 def lock(connection: Connection, project_id: int) -> Project:
     """Raise the project's revision, and make its other writers wait for this transaction."""
+    return Project(*_locked(connection, project_id)[:-1])
+
+
+def next_revision(connection: Connection, project_id: int) -> int:
+    """Like `lock`, for a write that stamps its rows with the revision."""
+    return int(_locked(connection, project_id).revision)
+
+
+def _locked(connection: Connection, project_id: int) -> sa.Row[Any]:
     if row := connection.execute(_LOCK, {"project": project_id}).first():
-        return Project(*row)
+        return row
     raise NotFound("The project was deleted.")
 
 

@@ -62,16 +62,3 @@ def _busy(periods: list[Any]) -> slice:
 
 def _ads(periods: list[Any]) -> int:
     return sum(period["ads"] for period in periods)
-
-
-async def for_report(api: Api) -> dict[str, Any]:
-    catalogue = await api.get("/arguments")
-    cohesion = await api.latest("cohesion")
-    is_current = cohesion and cohesion["catalogue_version"] == catalogue["catalogue_version"]
-    found = await gather(api) | await ages(api)
-    return found | {
-        "facets": await api.get("/analyses/facets"),
-        "project": await api.get(""),
-        "catalogue": catalogue,
-        "cohesion": cohesion if is_current else None,
-    }
