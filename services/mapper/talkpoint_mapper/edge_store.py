@@ -13,7 +13,7 @@ import qdrant_edge as edge
 
 from talkpoint_core.contracts.mapper import Index, Query
 from talkpoint_core.errors import IndexMissing
-from talkpoint_mapper.store import NO_THEME, from_points, to_points
+from talkpoint_mapper.store import NO_THEME, from_points, least_score, to_points
 
 MAX_OPEN_INDEXES = 64
 QUERIES_PER_CALL = 32  # Edge holds the GIL for the whole of a call
@@ -51,10 +51,13 @@ class EdgeStore:
             ids = range(shard.count(edge.CountRequest()))
             return from_points(shard.retrieve(list(ids), with_payload=True, with_vector=True))
 
-    def nearest(self, name: str, queries: Sequence[Query], limit: int) -> list[list[int]]:
+    def nearest(
+        self, name: str, queries: Sequence[Query], limit: int, floor: float
+    ) -> list[list[int]]:
         found: list[list[int]] = []
         for start in range(0, len(queries), QUERIES_PER_CALL):
-            requests = [_request(query, limit) for query in queries[start:][:QUERIES_PER_CALL]]
+            some = queries[start : start + QUERIES_PER_CALL]
+            requests = [_request(query, limit, floor) for query in some]
             with self._lock:
                 answers = self._shard(name).query_batch(edge.QueryBatchRequest(requests))
             found.extend([cast(int, point.id) for point in points] for points in answers)
@@ -81,12 +84,13 @@ class EdgeStore:
         return self._shards[name]
 
 
-def _request(query: Query, limit: int) -> edge.QueryRequest:
+def _request(query: Query, limit: int, floor: float) -> edge.QueryRequest:
     passages = edge.RecommendQuery(query.passages.vectors.tolist(), [])
     return edge.QueryRequest(
         limit,
         query=edge.Query.RecommendBestScore(passages),
         filter=_theme_filter(query.theme) if query.theme else None,
+        score_threshold=least_score(floor),
         with_payload=False,
     )
 

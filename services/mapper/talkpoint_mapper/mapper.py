@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from talkpoint_core.contracts.mapper import Hit, Index, SearchRequest
 from talkpoint_core.errors import EncoderChanged, InvalidInput
-from talkpoint_mapper.matching import choose_hits, could_match
+from talkpoint_mapper.matching import choose_hits
 from talkpoint_mapper.store import Store
 
 # Thresholds and the margin turn some of the nearest down, so more than `top_k` are fetched.
@@ -32,16 +32,13 @@ class Mapper:
         size = index.vectors.shape[1]
         if any(query.passages.vectors.shape[1] != size for query in request.queries):
             raise InvalidInput(f"This index holds vectors of {size} dimensions.")
-        limit = request.top_k + (SPARE_CANDIDATES if request.min_similarity is None else 1)
-        found = self.store.nearest(name, request.queries, limit)
-        if request.min_similarity is None and limit < len(index.arguments):
-            cut_short = [
-                at
-                for at, (query, nearest) in enumerate(zip(request.queries, found, strict=True))
-                if len(nearest) == limit and could_match(index, nearest[-1], query.passages)
-            ]
+        by_rule = request.min_similarity is None
+        floor = index.lowest_threshold if request.min_similarity is None else request.min_similarity
+        limit = request.top_k + (SPARE_CANDIDATES if by_rule else 1)
+        found = self.store.nearest(name, request.queries, limit, floor)
+        if by_rule and (cut_short := [at for at, some in enumerate(found) if len(some) == limit]):
             queries = [request.queries[at] for at in cut_short]
-            every = self.store.nearest(name, queries, len(index.arguments))
+            every = self.store.nearest(name, queries, len(index.arguments), floor)
             for at, nearest in zip(cut_short, every, strict=True):
                 found[at] = nearest
         return [

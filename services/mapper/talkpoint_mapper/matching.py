@@ -6,11 +6,6 @@ from talkpoint_core.contracts.embedder import Passages
 from talkpoint_core.contracts.mapper import Hit, Index
 
 
-def could_match(index: Index, place: int, passages: Passages) -> bool:
-    """Whether an argument as near as this one could reach its threshold."""
-    return bool((passages.vectors @ index.vectors[place]).max() >= index.lowest_threshold)
-
-
 def choose_hits(
     index: Index, nearest: list[int], passages: Passages, top_k: int, min_similarity: float | None
 ) -> list[Hit]:
@@ -19,7 +14,7 @@ def choose_hits(
     A passage counts for an argument if it reaches that argument's threshold, and no other
     argument beats it there by more than the margin. That keeps a claim's opposite out.
     """
-    if not nearest or (min_similarity is None and not could_match(index, nearest[0], passages)):
+    if not nearest:
         return []
     cosines = index.vectors[nearest] @ passages.vectors.T
     if min_similarity is None:

@@ -10,7 +10,7 @@ from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedR
 
 from talkpoint_core.contracts.mapper import Index, Query
 from talkpoint_core.errors import IndexMissing, Unavailable
-from talkpoint_mapper.store import NO_THEME, from_points, to_points
+from talkpoint_mapper.store import NO_THEME, from_points, least_score, to_points
 
 PREFIX = "talkpoint-"
 VECTORS_PER_CALL = 256  # the server takes bodies of 32 MB, and these travel as JSON numbers
@@ -46,11 +46,13 @@ class ServerStore:
             ids = list(range(self._client.count(PREFIX + name, exact=True).count))
             return from_points(self._client.retrieve(PREFIX + name, ids, with_vectors=True))
 
-    def nearest(self, name: str, queries: Sequence[Query], limit: int) -> list[list[int]]:
+    def nearest(
+        self, name: str, queries: Sequence[Query], limit: int, floor: float
+    ) -> list[list[int]]:
         found: list[list[int]] = []
         with self._translated(name):
             for batch in _batches(queries):
-                requests = [_request(query, limit) for query in batch]
+                requests = [_request(query, limit, floor) for query in batch]
                 answers = self._client.query_batch_points(PREFIX + name, requests)
                 found.extend([cast(int, point.id) for point in one.points] for one in answers)
         return found
@@ -100,7 +102,7 @@ def _batches(queries: Sequence[Query]) -> Iterator[list[Query]]:
         yield batch
 
 
-def _request(query: Query, limit: int) -> models.QueryRequest:
+def _request(query: Query, limit: int, floor: float) -> models.QueryRequest:
     passages = models.RecommendInput(
         positive=query.passages.vectors.tolist(), strategy=models.RecommendStrategy.BEST_SCORE
     )
@@ -111,5 +113,6 @@ def _request(query: Query, limit: int) -> models.QueryRequest:
         filter=admitted if query.theme else None,
         params=models.SearchParams(exact=True),
         limit=limit,
+        score_threshold=least_score(floor),
         with_payload=False,
     )

@@ -17,14 +17,24 @@ class Store(Protocol):
     def load(self, name: str) -> Index:
         """Read an index back. Like `nearest`, this raises `IndexMissing` if there is none."""
 
-    def nearest(self, name: str, queries: Sequence[Query], limit: int) -> list[list[int]]:
-        """For each query, the points that its theme admits, by their cosine to its best passage."""
+    def nearest(
+        self, name: str, queries: Sequence[Query], limit: int, floor: float
+    ) -> list[list[int]]:
+        """For each query, the points that its theme admits, by their cosine to its best passage.
+
+        None that reaches the cosine `floor` is left out for being too far.
+        """
 
     def drop(self, name: str) -> None: ...
 
     def check_ready(self) -> None: ...
 
     def close(self) -> None: ...
+
+
+def least_score(cosine: float) -> float:
+    """Qdrant's `best_score` is this sigmoid of the cosine. The slack covers its rounding."""
+    return (1 + cosine / (1 + abs(cosine))) / 2 - 1e-5
 
 
 def to_points(index: Index) -> list[tuple[int, list[float], dict[str, Any]]]:
