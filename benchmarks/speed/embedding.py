@@ -77,10 +77,11 @@ def _fidelity(label: str, preset: Preset, texts: Sequence[str], rate: float) -> 
 
 
 def _peak_flops(size: int = 2048) -> float:
-    matrix = Hardware.detect().place(torch.randn(size, size))
-    seconds = []
-    for _ in range(10):
+    """The best of the plain product and the encoder's own, in the encoder's arithmetic."""
+    hardware, weight = Hardware.detect(), torch.randn(size, size)
+    matrix, seconds = hardware.place(weight), []
+    for multiply in [matrix.matmul, hardware.linear(weight, weight[0])] * 10:
         began = time.perf_counter()
-        (matrix @ matrix)[0, 0].item()
+        multiply(matrix)[0, 0].item()
         seconds.append(time.perf_counter() - began)
     return 2 * size**3 / min(seconds)

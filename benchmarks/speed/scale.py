@@ -11,6 +11,7 @@ from benchmarks.speed.mapping import new_project
 from tests.support.servers import Server, finish
 
 from talkpoint_core.sentences import split_sentences
+from talkpoint_embedder.passages import WHOLE_CHARACTERS
 
 
 def rows(folder: Path) -> Iterator[Row]:
@@ -27,7 +28,10 @@ def _discovery(folder: Path, count: int) -> Iterator[Row]:
     with Server(folder) as server:
         client = server.client
         with (path := folder / "ads.csv").open("w", newline="", encoding="utf-8") as file:
-            texts = ("\n".join(draw.sample(sentences, 4)).ljust(301) for _ in range(count))
+            texts = (
+                "\n".join(draw.sample(sentences, 4)).ljust(WHOLE_CHARACTERS + 1)
+                for _ in range(count)
+            )
             csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
         client.put_project("p")
         finish(client, client.start_import("p", path))

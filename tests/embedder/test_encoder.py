@@ -38,8 +38,10 @@ def test_vectors_equal_those_of_sentence_transformers(preset):
     if lexicon:
         expected = lexicon.blend(expected, reference.tokenizer(TEXTS, truncation=True).input_ids)
     checkpoint = Checkpoint.from_preset(preset)
-    for precision, least in [("float32", 0.9999), ("auto", 0.995)]:
-        encoder = Encoder.from_checkpoint(checkpoint, Hardware.detect(None, precision))
+    exact = Hardware.detect(None, "float32")
+    fast = [Hardware.detect(), replace(exact, int8=exact.has_onednn)]
+    for hardware, least in (dict.fromkeys(fast, 0.995) | {exact: 0.9999}).items():
+        encoder = Encoder.from_checkpoint(checkpoint, hardware)
         assert (encode(encoder, TEXTS) * expected).sum(axis=1).min() > least
 
 

@@ -15,6 +15,12 @@ from talkpoint_embedder.transformer import Transformer
 # Tokens in one forward pass. On a CPU, the states of more no longer fit its cache.
 CPU_BATCH_TOKENS = 512
 GPU_BATCH_TOKENS = 16_384
+# Every encoder reads these first, so that int8 layers come out the same in every process.
+_FIRST_TEXTS = [
+    "Vote YES!",
+    "Our schools need help. The plan would raise taxes, and it costs families $300 a year.",
+    "Did you know? Clean energy creates good jobs, but Congress is about to cut it: example.org",
+]
 
 
 class Tokens(NamedTuple):
@@ -41,10 +47,12 @@ class Encoder:
     def from_checkpoint(cls, checkpoint: Checkpoint, hardware: Hardware) -> Self:
         checkpoint.tokenizer.no_padding()
         checkpoint.tokenizer.enable_truncation(checkpoint.max_tokens)
+        transformer = Transformer(checkpoint.config, checkpoint.weights, hardware)
+        transformer([one.ids for one in checkpoint.tokenizer.encode_batch(_FIRST_TEXTS)], lambda: 0)
         return cls(
             checkpoint.fingerprint,
             checkpoint.tokenizer,
-            Transformer(checkpoint.config, checkpoint.weights, hardware),
+            transformer,
             checkpoint.lexicon,
             checkpoint.max_tokens,
             CPU_BATCH_TOKENS if hardware.device.type == "cpu" else GPU_BATCH_TOKENS,

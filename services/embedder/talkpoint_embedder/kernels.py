@@ -2,12 +2,15 @@
 
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Self
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+from talkpoint_embedder.int8 import Int8Linear
 
 Precision = Literal["auto", "float32"]
 
@@ -31,13 +34,18 @@ def use_threads(count: int) -> None:
 class Hardware:
     device: torch.device
     dtype: torch.dtype
+    int8: bool = False  # in the dense layers
 
     @classmethod
     def detect(cls, device: str | None = None, precision: Precision = "auto") -> Self:
-        """Prefer CUDA, and bfloat16 on a CPU that multiplies it natively."""
+        """Prefer CUDA. On a CPU, bfloat16 where it is native, and int8 on any other with AVX2."""
         chosen = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
-        native = chosen.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
-        return cls(chosen, torch.bfloat16 if native and precision == "auto" else torch.float32)
+        plain = cls(chosen, torch.float32)
+        if precision == "float32" or not plain.has_onednn:
+            return plain
+        if torch.cpu.get_capabilities().get("avx512_bf16"):
+            return cls(chosen, torch.bfloat16)
+        return cls(chosen, torch.float32, int8=True)
 
     @property
     def has_onednn(self) -> bool:
@@ -55,13 +63,18 @@ class Hardware:
     def place(self, tensor: Tensor) -> Tensor:
         return tensor.to(self.device, self.dtype)
 
+    def linear(
+        self, weight: Tensor, bias: Tensor, *, gelu: bool = False
+    ) -> Callable[[Tensor], Tensor]:
+        if self.int8:
+            return Int8Linear(weight, bias, gelu=gelu)
+        return Linear(weight, bias, self, gelu=gelu)
+
 
 class Linear:
     """A dense layer. On x86 its weights are laid out once for oneDNN, which also fuses the GELU."""
 
-    def __init__(
-        self, weight: Tensor, bias: Tensor, hardware: Hardware, *, gelu: bool = False
-    ) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor, hardware: Hardware, *, gelu: bool) -> None:
         self._weight, self._bias = hardware.place(weight), hardware.place(bias)
         self._gelu = gelu
         if hardware.has_onednn:

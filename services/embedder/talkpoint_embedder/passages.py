@@ -13,8 +13,9 @@ from talkpoint_core.sentences import Span, split_sentences
 from talkpoint_core.vectors import unit
 from talkpoint_embedder.encoder import Encoded
 
-# A creative this short is also read whole, since its claim may span its sentences.
-WHOLE_CHARACTERS = 300
+# A creative this short is also read whole, since its claim may span its sentences. Reading longer
+# ones twice gains nothing in `training.evaluate`.
+WHOLE_CHARACTERS = 160
 # A longer sentence is a run of text without stops. It is read in parts that overlap by half.
 SENTENCE_CHARACTERS = 400
 PART_CHARACTERS = 200

@@ -12,7 +12,7 @@ class EmbedderSettings(Settings):
         None, description="`cpu`, `cuda` or `cuda:N`. By default a GPU if there is one."
     )
     embedder_precision: Precision = Field(
-        "auto", description="The arithmetic. `auto` picks what suits the hardware."
+        "auto", description="The arithmetic. `auto` uses bfloat16 or int8 where the CPU gains."
     )
     embedder_preload: PresetName = Field(
         "default", description="The preset whose encoder must be loaded for `/readyz`."

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from talkpoint_core.vectors import Matrix
-from talkpoint_embedder.kernels import Hardware, Linear
+from talkpoint_embedder.kernels import Hardware
 
 # oneDNN compiles a kernel for each number of rows. Rounding up keeps the kernels few.
 ROW_STEP = 16
@@ -82,11 +82,11 @@ class _Layer:
         scale = (config["hidden_size"] // self._heads) ** -0.5
         parts = zip(dense(query), dense(key), dense(value), strict=True)
         qkv_weight, qkv_bias = (torch.cat([q * scale, k, v]) for q, k, v in parts)
-        self._qkv = Linear(qkv_weight, qkv_bias, hardware)
-        self._out = Linear(*dense(out), hardware)
+        self._qkv = hardware.linear(qkv_weight, qkv_bias)
+        self._out = hardware.linear(*dense(out))
         self._attention_norm = _norm(config, weights, f"{name}.{norm}", hardware)
-        self._up = Linear(*dense("intermediate.dense"), hardware, gelu=True)
-        self._down = Linear(*dense("output.dense"), hardware)
+        self._up = hardware.linear(*dense("intermediate.dense"), gelu=True)
+        self._down = hardware.linear(*dense("output.dense"))
         self._output_norm = _norm(config, weights, f"{name}.output.LayerNorm", hardware)
 
     def __call__(self, states: Tensor, runs: Runs) -> Tensor:
