@@ -122,7 +122,7 @@ def load_claim_pairs(*paths: Path) -> list[ClaimPair]:
 
 
 def load_chatter() -> dict[str, list[str]]:
-    """For model-written subjects, sentences that mention them and claim nothing."""
+    """For model-written subjects, sentences that mention them and push none of their claims."""
     rows = map(json.loads, read_lines(WRITTEN / "chatter.jsonl"))
     return {row["subject"]: row["chatter"] for row in rows}
 

@@ -1,6 +1,6 @@
 """Tune a preset's encoder and write its adapter: ``python -m training.train default``.
 
-Each run starts from the base model, and the adapter is a weighted sum of their changes.
+The adapter is a weighted sum of the changes of several runs.
 """
 
 import argparse
@@ -29,12 +29,19 @@ Deltas = dict[str, Tensor]
 _WARM_UP_STEPS = 20
 
 
-def train(encoder: Encoder, corpus: Corpus, run: Run) -> Deltas:
+def train(encoder: Encoder, corpus: Corpus, run: Run, earlier: Deltas) -> Deltas:
     """Fine-tune the encoder's layers, but not its embeddings, and return their change."""
     encoder.model.embeddings.requires_grad_(False)
     weights = dict(encoder.model.encoder.named_parameters(prefix="encoder"))
+    if run.reconciles:
+        for name, weight in weights.items():
+            weight.detach().add_(earlier[name])
     base = {name: weight.detach().clone() for name, weight in weights.items()}
-    topics = [topic for source in run.sources for topic in getattr(corpus, source)]
+    topics = [
+        topic
+        for source in run.sources
+        for topic in getattr(corpus, source)[:: run.written_stride if source == "written" else 1]
+    ]
     for seed, part in enumerate(run.passes, SEED):
         batches = one_pass(topics, seed, both_sides=run.other_side_weight > 0)
         steps = round(part * len(batches))
@@ -76,7 +83,7 @@ def main() -> None:
         path = folder / f"{name}{suffix * ('argkp' in run.sources)}.safetensors"
         if not (options.reuse and path.exists()):
             log.info("training %s", name)
-            save_file(train(Encoder.from_hub(model), corpus, run), path)
+            save_file(train(Encoder.from_hub(model), corpus, run, deltas), path)
         for weight, change in load_file(path).items():
             deltas[weight] = deltas[weight] + share * change
     if not options.only:
@@ -94,7 +101,11 @@ def _parse_options() -> argparse.Namespace:
     parser.add_argument("--only", nargs="+", help="do these runs, and write no adapter")
     parser.add_argument("--reuse", action="store_true", help="keep the runs that have finished")
     parser.add_argument("--threads", type=int, default=1)
-    return parser.parse_args()
+    options = parser.parse_args()
+    runs = RECIPES[options.preset].runs
+    if any(name not in runs or runs[name][0].reconciles for name in options.only or ()):
+        parser.error("--only takes runs that start from the base model")
+    return options
 
 
 if __name__ == "__main__":

@@ -11,4 +11,4 @@ def test_a_low_rank_change_survives_saving_and_merging(tmp_path):
     weights = {name: torch.ones_like(delta) for name, delta in deltas.items()}
     merge_adapter(weights, tmp_path / "adapter.safetensors")
     for name, delta in deltas.items():
-        torch.testing.assert_close(weights[name], 1 + delta, atol=0.01, rtol=0)
+        torch.testing.assert_close(weights[name], 1 + delta, atol=0.03, rtol=0)

@@ -1,8 +1,8 @@
 """A small tuned delta, merged into a base model's weights at load.
 
-An adapter is a safetensors file. For a weight named ``w`` it holds either ``w.up`` and ``w.down``,
-whose product is added to the weight, or ``w`` itself, which is added as it is. Entries named
-``lexicon.*`` are the fields of a `Lexicon`.
+An adapter is a safetensors file. For a weight named ``w`` it holds either ``w.up``, ``w.scales``
+and ``w.down``, whose product is added to the weight, or ``w`` itself, which is added as it is.
+Entries named ``lexicon.*`` are the fields of a `Lexicon`.
 """
 
 from collections.abc import Mapping
@@ -23,8 +23,8 @@ def merge_adapter(weights: Mapping[str, Tensor], adapter: Path) -> Lexicon | Non
             lexicon[name.removeprefix("lexicon.")] = tensor.numpy()
         elif name.endswith(".up"):
             target = name.removesuffix(".up")
-            weights[target].add_(tensor @ delta[f"{target}.down"])
-        elif not name.endswith(".down"):
+            weights[target].add_(tensor * delta[f"{target}.scales"] @ delta[f"{target}.down"])
+        elif not name.endswith((".scales", ".down")):
             weights[name].add_(tensor)
     if not lexicon:
         return None
