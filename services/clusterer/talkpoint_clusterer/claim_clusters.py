@@ -22,7 +22,7 @@ VOICES = [(100, 2), (1000, 3), (float("inf"), 4)]  # by the number of creatives
 LATER_VOICES = 2  # more, in later rounds and later discoveries
 REPEATS, REPEATED_SHARE = 5, 0.01
 
-EXEMPLARS, OUTSIDERS, SENTENCES = 5, 2, 25
+EXEMPLARS, OUTSIDERS, SENTENCES = 5, 2, 40
 DIVERSITY = 0.3
 DISTINCTNESS = 0.5
 

@@ -11,8 +11,8 @@ MIN_CLAIM_PROBABILITY = 0.5
 MAX_AWKWARDNESS = 2.0
 # These are set against the cosine to the cluster's centroid.
 CLAIM_WEIGHT = 0.3
-AWKWARDNESS_WEIGHT = 0.12
-NAME_WEIGHT = 0.1
+AWKWARDNESS_WEIGHT = 0.18
+NAME_WEIGHT = 0.2
 
 
 def extract(request: ExtractRequest) -> list[Quote | None]:

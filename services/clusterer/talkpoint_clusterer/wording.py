@@ -46,10 +46,13 @@ _SUBORDINATE = re.compile(r"(?:While|When|Despite|As|With|From|Even|Although|Aft
 # A bullet point with no subject: "Cutting taxes", "Created jobs", "Protect our parks".
 _SLOGAN = re.compile(
     r"""(?:\w+ly\ )?(?:\w{2,}(?:ing|ed)|Cut|Stop|End|Protect|Support|Secure|Defend|Fight|Keep|Vote
-    |Work|Enforce|Ensure|Make|Let|Don['’]t|Build|Wrong|Supports|Opposes|Stood|Fought|Led|Took|Won)\b
+    |Work|Enforce|Ensure|Make|Let|Don['’]t|Build|Wrong|Supports|Opposes|Stood|Fought|Led|Took|Won
+    |Deport|Defeat|Elect|Help|Try|Say|Get|Save|Stand|Restore|Expand|Lower|Reduce|Improve|Create
+    |Strengthen|Hold|Bring|Put|Take|Demand|Choose|Discover|Meet|To)\b
     (?!.*\b(?:is|are|was|will|would|can|could|means)\b)""",
     re.VERBOSE,
 )
+_TAG = re.compile(r"@\w|\b[A-Z][a-z]{2,}[A-Z][a-z]|\b[A-Z]{4,} [A-Z]{3,}")  # or shouting
 _PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Yy]ou|[Yy]our)\b")
 
 
@@ -94,9 +97,11 @@ def awkwardness(sentence: str) -> float:
         + 0.2 * capitalised  # a headline, shouting, or one candidate's name
         + 0.3 * max(0, sentence.count(",") - 1)
         + 0.4 * sentence.count(" and ")  # a list of promises would collect the ads of each
-        + 0.4 * unfinished
+        + 0.7 * unfinished
         + 1.5 * bool(_SLOGAN.match(sentence)) * (1 if unfinished or words < 9 else 0.4)
-        + 0.7 * bool(re.search("[:|@(=&]", sentence))
+        + 0.7 * len(set(re.findall("[:;|@(=&]", sentence)))
+        + 0.5 * bool(_TAG.search(sentence))
+        + 0.3 * sentence.endswith("!")
         + 0.7 * sentence.endswith(("...", "…"))
     )
 
