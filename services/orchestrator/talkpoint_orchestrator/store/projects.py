@@ -35,7 +35,8 @@ def every(connection: Connection) -> list[Project]:
 
 def lock(connection: Connection, project_id: int) -> Project:
     """Raise the project's revision, and make its other writers wait for this transaction."""
-    return Project(*_locked(connection, project_id)[:-1])
+    row = _locked(connection, project_id)
+    return Project(row.id, row.name, row.preset, row.catalogue_version)
 
 
 def next_revision(connection: Connection, project_id: int) -> int:
