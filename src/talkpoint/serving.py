@@ -24,8 +24,9 @@ from talkpoint_core.settings import Settings
 
 DRAIN_SECONDS = 20
 EXIT_SECONDS = DRAIN_SECONDS + 5
-# A thread that computes holds Python's lock this long while a request waits. The default is 5 ms.
-SWITCH_SECONDS = 0.0005
+# A thread that computes holds Python's lock this long while a request waits, and one ad needs the
+# lock over a hundred times. The default is 5 ms. Chosen with `make bench ARGS=mapping`.
+SWITCH_SECONDS = 0.00005
 GC_THRESHOLDS = 50_000, 20, 20
 
 

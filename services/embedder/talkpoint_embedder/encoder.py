@@ -66,7 +66,7 @@ class Encoder:
         ]
 
     def encode(self, batch: Sequence[Tokens], pause: Callable[[], object]) -> list[Encoded]:
-        """Mean-pool one forward pass. `pause` is called between its layers."""
+        """Mean-pool one forward pass. `pause` is called between its steps."""
         sequences = [text.ids for text in batch]
         vectors = unit(self.transformer(sequences, pause))
         if self.lexicon:

@@ -41,24 +41,27 @@ class Transformer:
             table = weights["encoder.relative_attention_bias.weight"]
             bias = hardware.place(_relative_bias(table, len(positions))).float()
         self._positions = positions.to(hardware.device)
+        self._heads, self._position_bias = config["num_attention_heads"], bias
         self._norm = _norm(config, weights, "embeddings.LayerNorm", hardware)
         self._layers = [
-            _Layer(config, weights, f"encoder.layer.{number}", bias, hardware)
+            _Layer(config, weights, f"encoder.layer.{number}", hardware)
             for number in range(config["num_hidden_layers"])
         ]
 
     @torch.inference_mode()
     def __call__(self, sequences: Sequence[Sequence[int]], pause: Callable[[], object]) -> Matrix:
-        """Return the sum of each sequence's last states. `pause` is called between layers."""
+        """Return the sum of each sequence's last states. `pause` is called twice a layer."""
         lengths = [len(sequence) for sequence in sequences]
         runs = [(len(list(run)), length) for length, run in groupby(lengths)]
         spare = np.zeros(-sum(lengths) % ROW_STEP, np.int64)
         tokens = self._indices([*sequences, spare])
         places = self._indices([*(np.arange(length) for length in lengths), spare])
         states = self._norm(self._hardware.place(self._words[tokens] + self._positions[places]))
+        attend = _Attention(states, runs, self._heads, self._position_bias)
         for layer in self._layers:
-            pause()
-            states = layer(states, runs)
+            for step in (partial(layer.mix, attend), layer.feed_forward):
+                pause()
+                states = step(states)
         parts = torch.split(states[: sum(lengths)].float(), [n * length for n, length in runs])
         sums = [part.view(*run, -1).sum(dim=1) for part, run in zip(parts, runs, strict=True)]
         return torch.cat(sums).cpu().numpy()
@@ -68,18 +71,14 @@ class Transformer:
 
 
 class _Layer:
-    def __init__(
-        self, config: Config, weights: Weights, name: str, bias: Tensor | None, hardware: Hardware
-    ) -> None:
+    def __init__(self, config: Config, weights: Weights, name: str, hardware: Hardware) -> None:
         def dense(part: str) -> tuple[Tensor, Tensor]:
             return weights[f"{name}.{part}.weight"], weights[f"{name}.{part}.bias"]
 
         query, key, value, out, norm = (
             f"attention.{part}" for part in _ATTENTION_PARTS[config["model_type"]]
         )
-        self._heads = config["num_attention_heads"]
-        self._position_bias = bias
-        scale = (config["hidden_size"] // self._heads) ** -0.5
+        scale = (config["hidden_size"] // config["num_attention_heads"]) ** -0.5
         parts = zip(dense(query), dense(key), dense(value), strict=True)
         qkv_weight, qkv_bias = (torch.cat([q * scale, k, v]) for q, k, v in parts)
         self._qkv = hardware.linear(qkv_weight, qkv_bias)
@@ -89,26 +88,39 @@ class _Layer:
         self._down = hardware.linear(*dense("output.dense"))
         self._output_norm = _norm(config, weights, f"{name}.output.LayerNorm", hardware)
 
-    def __call__(self, states: Tensor, runs: Runs) -> Tensor:
-        states = self._attention_norm(self._out(self._attend(states, runs)).add_(states))
+    def mix(self, attend: Callable[[Tensor], Tensor], states: Tensor) -> Tensor:
+        return self._attention_norm(self._out(attend(self._qkv(states))).add_(states))
+
+    def feed_forward(self, states: Tensor) -> Tensor:
         return self._output_norm(self._down(self._up(states)).add_(states))
 
-    def _attend(self, states: Tensor, runs: Runs) -> Tensor:
-        qkv, context, start = self._qkv(states), torch.zeros_like(states), 0
+
+class _Attention:
+    """Attention within each sequence of one batch, in float32.
+
+    Every torch call lets go of Python's lock, and beside other work waits to get it back. So the
+    views of each run are made once, on buffers that all the layers share.
+    """
+
+    def __init__(self, states: Tensor, runs: Runs, heads: int, bias: Tensor | None) -> None:
+        self._qkv = states.new_empty((len(states), 3 * states.shape[1]), dtype=torch.float32)
+        self._context = torch.zeros_like(states)
+        self._runs = []
+        start = 0
         for count, length in runs:
             rows = slice(start, start + count * length)
-            query, key, value = qkv[rows].view(count, length, 3, self._heads, -1).unbind(2)
-            bias = self._position_bias
-            mixed = functional.scaled_dot_product_attention(
-                query.transpose(1, 2).float(),
-                key.transpose(1, 2).float(),
-                value.transpose(1, 2).float(),
-                None if bias is None else bias[None, :, :length, :length],
-                scale=1.0,
-            )
-            context[rows].view(count, length, self._heads, -1).copy_(mixed.transpose(1, 2))
+            qkv = self._qkv[rows].view(count, length, 3, heads, -1).permute(2, 0, 3, 1, 4)
+            context = self._context[rows].view(count, length, heads, -1).transpose(1, 2)
+            mask = None if bias is None else bias[None, :, :length, :length]
+            query, key, value = qkv.unbind()
+            self._runs.append(((query, key, value, mask), context))
             start = rows.stop
-        return context
+
+    def __call__(self, qkv: Tensor) -> Tensor:
+        self._qkv.copy_(qkv)
+        for inputs, context in self._runs:
+            context.copy_(functional.scaled_dot_product_attention(*inputs, scale=1.0))
+        return self._context
 
 
 def _norm(

@@ -16,7 +16,6 @@ from talkpoint_core.errors import IndexMissing
 from talkpoint_mapper.store import NO_THEME, from_points, least_score, to_points
 
 MAX_OPEN_INDEXES = 64
-QUERIES_PER_CALL = 32  # Edge holds the GIL for the whole of a call
 
 
 class EdgeStore:
@@ -55,12 +54,11 @@ class EdgeStore:
         self, name: str, queries: Sequence[Query], limit: int, floor: float
     ) -> list[list[int]]:
         found: list[list[int]] = []
-        for start in range(0, len(queries), QUERIES_PER_CALL):
-            some = queries[start : start + QUERIES_PER_CALL]
-            requests = [_request(query, limit, floor) for query in some]
+        for query in queries:  # one a call, since Edge holds the GIL and live ads would wait
+            request = _request(query, limit, floor)
             with self._lock:
-                answers = self._shard(name).query_batch(edge.QueryBatchRequest(requests))
-            found.extend([cast(int, point.id) for point in points] for points in answers)
+                points = self._shard(name).query(request)
+            found.append([cast(int, point.id) for point in points])
         return found
 
     def drop(self, name: str) -> None:
