@@ -11,7 +11,7 @@ import polars as pl
 from benchmarks.speed.load import WEB_EXPORT, Row, peak_memory, sooner, timed
 from tests.support.servers import Server, finish
 
-ADS, RUNS = 100_000, 3
+ADS, RUNS = 100_000, 7
 
 
 def repeated_export(path: Path, ads: int) -> Path:

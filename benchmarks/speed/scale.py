@@ -3,6 +3,7 @@
 import csv
 import random
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.speed.importing import repeated_export
@@ -37,23 +38,33 @@ def _discovery(folder: Path, count: int) -> Iterator[Row]:
         finish(client, client.start_import("p", path))
         took = timed(lambda: finish(client, client.start_discovery("p")))
         yield _measured(f"Discovery, {count:,} creatives", took, server)
-        yield _remap(server, count)
+        yield from _remaps(server, count)
 
 
-def _remap(server: Server, count: int) -> Row:
+def _remaps(server: Server, count: int) -> Iterator[Row]:
     client = server.client
 
-    def change() -> None:
-        client.add_arguments("p", [{"text": "Libraries deserve more funding."}])
+    def change(edits: list[dict[str, str]]) -> None:
+        client.edit("p", edits, client.project("p").catalogue_version)
         client.export("p", "arguments.csv", server.folder / "arguments.csv")
 
     sample = [
         {"id": "a", "text": f"{n} {text}".replace(". ", f" {n}. ")}
         for n, text in enumerate(ads()[:1000])
     ]
-    remapping = timed(change)
     mapping = timed(lambda: client.map("p", sample)) * count / len(sample)
-    return sooner(f"Remap {count:,} creatives", remapping, mapping, "as new, from 1,000 ads")
+    largest_first = sorted(client.arguments("p").arguments, key=lambda one: -one.ads)
+    rewordings = [
+        {"op": "reword", "argument_id": one.id, "text": f"In short: {one.text}"}
+        for one in largest_first
+    ]
+    for case, edits in [
+        ("an argument is added", [{"op": "add", "text": "Libraries deserve more funding."}]),
+        ("the largest is reworded", rewordings[:1]),
+        ("all the others are reworded", rewordings[1:]),
+    ]:
+        took = timed(partial(change, edits))
+        yield sooner(f"Remap {count:,} creatives: {case}", took, mapping, "as new, from 1,000 ads")
 
 
 def _many_ads(folder: Path, count: int) -> Iterator[Row]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from talkpoint_core.errors import NotFound, Unavailable
 from talkpoint_orchestrator import matching, publishing
+from talkpoint_orchestrator.carrying import Difference
 from talkpoint_orchestrator.records import BATCH, Catalogue, Project, batches
 from talkpoint_orchestrator.runtime import Runtime
 from talkpoint_orchestrator.store import catalogues, creatives, matches, projects
@@ -67,10 +68,15 @@ async def _map_all(
 ) -> bool:
     """False if a newer version went live meanwhile."""
     units = await rt.db.read(matches.unmapped, catalogue) if catalogue.entries else []
+    difference = await rt.db.read(Difference.find, catalogue) if units else None
     for number, batch in enumerate(batches(units)):
         if progress:
             await progress(number * BATCH / len(units))
-        await matching.match_stored(rt, project, catalogue, batch, {})
+        kept = await rt.db.read(difference.unaffected, batch) if difference else {}
+        if kept:
+            await rt.db.write(matches.save, catalogue, kept)
+        if rest := [unit for unit in batch if unit not in kept]:
+            await matching.match_stored(rt, project, catalogue, rest, {})
         if await rt.db.read(projects.get, project.name) != project:
             return False
     return True

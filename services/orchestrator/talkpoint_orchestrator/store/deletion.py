@@ -78,7 +78,7 @@ def plan_ad(connection: Connection, project_id: int, ad_id: str) -> Redaction:
 
 
 def delete_ad(connection: Connection, project_id: int, ad_id: str) -> Redaction:
-    projects.lock(connection, project_id)
+    project = projects.lock(connection, project_id)
     redaction = plan_ad(connection, project_id, ad_id)
     gone = list(redaction.creatives)
     judgements.touch_copies(connection, project_id, ad_id=ad_id)
@@ -87,7 +87,10 @@ def delete_ad(connection: Connection, project_id: int, ad_id: str) -> Redaction:
     # Earlier versions hold such an argument as live, with the sentence's vector.
     earlier = tables.arguments.update().filter_by(project_id=project_id, status="live")
     earlier = earlier.where(tables.arguments.c.text.in_(redaction.quotes))
-    connection.execute(earlier.values(status="withdrawn", vector=b"", current_id=None))
+    if connection.execute(earlier.values(status="withdrawn", vector=b"", current_id=None)).rowcount:
+        # Their matches no longer follow from them, so none may be carried over.
+        stale = tables.matches.delete().filter_by(project_id=project_id)
+        connection.execute(stale.where(tables.matches.c.version < project.catalogue_version))
     for table in _of_projects():
         for name, values in (("ad_id", [ad_id]), ("creative_id", gone)):
             if name in table.c:

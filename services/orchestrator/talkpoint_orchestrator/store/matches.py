@@ -75,6 +75,12 @@ def unmatched(connection: Connection, catalogue: Catalogue) -> list[Unit]:
     return [Unit(id_, theme or None) for id_, theme in sorted(rows)]
 
 
+def earlier_version(connection: Connection, catalogue: Catalogue) -> int:
+    """The oldest version before this one that still has matches, or 0."""
+    oldest = sa.select(sa.func.min(_match.version)).filter_by(project_id=catalogue.project_id)
+    return connection.scalar(oldest.where(_match.version < catalogue.version)) or 0
+
+
 def drop_earlier(connection: Connection, catalogue: Catalogue) -> None:
     earlier = (_match.project_id == catalogue.project_id) & (_match.version < catalogue.version)
     connection.execute(matches.delete().where(earlier))
