@@ -107,8 +107,8 @@ def paired(texts: Iterable[str], prefix: str = "") -> list[tuple[str, str]]:
 
 
 def untagged(project: str) -> str:
-    """A project's name without the digest that `discover` adds to a file's."""
-    return re.sub(r"-[0-9a-f]{8}$(?<!\d{8})", "", project)
+    """A project's name without the digest that `discover` adds to a file's. A date stays."""
+    return re.sub(r"-[0-9a-f]{8}$(?<!20\d\d[01]\d[0-3]\d)", "", project)
 
 
 def currency_name(currency: str) -> str:

@@ -77,3 +77,9 @@ def test_the_report_gives_corrected_shares_once_people_have_judged_a_sample(
     assert float(jobs["corrected_share"]) == pytest.approx(share.estimate, abs=1e-6)
     assert float(jobs["corrected_high"]) == pytest.approx(share.high, abs=1e-6)
     assert float(jobs["share"]) == int(jobs["ads"]) / 25
+
+    client.add_ads(small, example_ads()[20:23])
+    assert "leave out the 3 ads that came after the sample" in report()
+    client.export(small, "arguments.csv", tmp_path / "arguments.csv")
+    rows = csv.DictReader((tmp_path / "arguments.csv").read_text("utf-8").splitlines())
+    assert {row["corrected_share"] for row in rows} == {""}

@@ -8,7 +8,8 @@ from talkpoint_insights.formatting import bounds, highlighted, untagged
 
 
 def test_a_title_drops_a_digest_but_not_a_date():
-    assert [untagged(name) for name in ("ads-3fa9c012", "ads-20240131")] == ["ads", "ads-20240131"]
+    assert untagged("ads-3fa9c012") == untagged("ads-31415926") == "ads"
+    assert untagged("ads-20240131") == "ads-20240131"
 
 
 @given(st.text("<>&\"'a 🙂", max_size=20), st.lists(st.tuples(*[st.integers(0, 20)] * 2)))

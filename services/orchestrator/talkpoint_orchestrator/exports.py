@@ -30,6 +30,8 @@ async def export_matches(rt: Runtime, project: Project, path: Path, format: Form
 async def export_arguments(rt: Runtime, project: Project, path: Path, format: Format) -> None:
     counted = await rt.db.read(matches.count, await catch_up(rt, project.name))
     by_people = (await evaluate(rt, await rt.db.read(projects.get, project.name))).person
-    measured = by_people.random.arguments if by_people and by_people.random else []
+    rates = by_people and by_people.random
+    # A sample says nothing of later ads, which the other columns count.
+    measured = rates.arguments if rates and not rates.ads_since else []
     corrected = {one.argument_id: one.share for one in measured}
     await asyncio.to_thread(write_arguments, counted, corrected, path, format)

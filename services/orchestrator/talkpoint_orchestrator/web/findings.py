@@ -22,7 +22,8 @@ async def gather(api: Api) -> dict[str, Any]:
     }
     found = dict(zip(asked, await asyncio.gather(*asked.values()), strict=True))
     rates = (found["evaluation"]["person"] or {}).get("random")
-    return found | {"measured": rates["arguments"] if rates else []}
+    measured, since = (rates["arguments"], rates["ads_since"]) if rates else ([], 0)
+    return found | {"measured": measured, "ads_since": since}
 
 
 async def ages(api: Api) -> dict[str, Any]:
