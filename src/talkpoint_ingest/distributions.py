@@ -58,11 +58,14 @@ def _canonical(names: dict[str, list[str]], shares: list[Any]) -> str:
         text = orjson.dumps(names | percentages).decode()
     except orjson.JSONEncodeError:
         raise BadCell("a list with a broken character in a name") from None
-    if "\\" in text:  # escapes would hide a NUL or the start of a token
-        clean = {field: list(map(scrub, values)) for field, values in names.items()}
-        text = orjson.dumps(clean | percentages).decode()
-    else:
-        text = scrub(text)
+    if "\\" not in text:  # an escape could hide a NUL or a token, or take an accent
+        return _clean(text)
+    clean = {field: list(map(_clean, values)) for field, values in names.items()}
+    return orjson.dumps(clean | percentages).decode()
+
+
+def _clean(text: str) -> str:
+    text = scrub(text)
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 

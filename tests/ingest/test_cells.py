@@ -104,6 +104,11 @@ def test_demographics_take_any_age_and_gender(one, cell):
     }
 
 
+def test_an_accent_after_a_line_break_leaves_regions_readable(one):
+    cell = json.dumps([{"region": "Ohio\n\u0303", "percentage": 1}])
+    assert json.loads(one(delivery_by_region=cell).regions)["region"] == ["Ohio\n\u0303"]
+
+
 TEXTS = {
     "['a' \"it's\"]": ("a", "it's"),
     'c("a", "b", "a")': ("a", "b"),
