@@ -43,7 +43,8 @@ class Hardware:
         plain = cls(chosen, torch.float32)
         if precision == "float32" or not plain.has_onednn:
             return plain
-        if torch.cpu.get_capabilities().get("avx512_bf16"):
+        allowed = torch.backends.cpu.get_cpu_capability()  # ATEN_CPU_CAPABILITY can lower it
+        if allowed == "AVX512" and torch.cpu.get_capabilities().get("avx512_bf16"):
             return cls(chosen, torch.bfloat16)
         return cls(chosen, torch.float32, int8=True)
 
