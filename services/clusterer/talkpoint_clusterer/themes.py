@@ -1,24 +1,16 @@
 """Gives each argument without a theme one: a theme that exists, or a new one named by its words."""
 
-import re
-
 import numpy as np
 from sklearn.cluster import AgglomerativeClustering
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfVectorizer
 
+from talkpoint_clusterer.theme_names import STOP_WORDS, WORD, Namer
 from talkpoint_core.contracts.clusterer import Theme, ThemeRequest
 from talkpoint_core.errors import InvalidInput
 from talkpoint_core.vectors import Matrix, unit
 
 JOIN_SIMILARITY = 0.1  # of an argument to the centre of a theme that exists
 VOCABULARY = 3000
-NAME_WORDS = 3
-
-_FILLER = """don doesn isn won just like need needs make makes people vote ensure new time year
-years want know help way today going let https http www com org bit learn sign donate click amp
-que para los las con por una del más como sus und der die das les
-pro jsme jsou nás aby ale jak které který"""
-_STOP_WORDS = sorted(ENGLISH_STOP_WORDS.union(_FILLER.split()))
 
 
 def assign_themes(request: ThemeRequest) -> list[Theme]:
@@ -32,11 +24,9 @@ def assign_themes(request: ThemeRequest) -> list[Theme]:
     features = unit(np.hstack([claims, weights]))
     joined, homeless = _join_existing(features, request.themes)
     taken = {name for name in request.themes if name}
-    # A word that is always capitalised is someone's name, and seldom a subject.
-    plain = set(re.findall(r"[\w-]+", " ".join(request.texts)))
-    naming = weights * np.array([1 if word in plain else 0.1 for word in words], np.float32)
+    namer = Namer(request.texts, weights, words)
     for members in _group(features, homeless):
-        name = _name(naming, words, members, taken)
+        name = namer.name(members, taken)
         taken.add(name)
         joined.append(Theme(name=name, discovered=True, arguments=members))
     return joined
@@ -44,8 +34,8 @@ def assign_themes(request: ThemeRequest) -> list[Theme]:
 
 def _word_weights(texts: list[str]) -> tuple[Matrix, list[str]]:
     vectorizer = TfidfVectorizer(
-        stop_words=_STOP_WORDS,
-        token_pattern=r"\b[^\W\d_]{3,}(?:-[^\W\d_]+)*\b",
+        stop_words=sorted(STOP_WORDS),
+        token_pattern=WORD,
         max_features=VOCABULARY,
         sublinear_tf=True,
         dtype=np.float32,
@@ -75,16 +65,3 @@ def _group(features: Matrix, places: list[int]) -> list[list[int]]:
     labels = AgglomerativeClustering(round(len(places) ** 0.5)).fit_predict(features[places])
     groups = [np.array(places)[labels == label].tolist() for label in np.unique(labels)]
     return sorted(groups, key=len, reverse=True)
-
-
-def _name(weights: Matrix, words: list[str], members: list[int], taken: set[str]) -> str:
-    """By the words that most of the theme's arguments use, and the other arguments use less."""
-    others = np.delete(weights, members, axis=0)
-    lead = weights[members].mean(axis=0) - others.sum(axis=0) / max(len(others), 1)
-    spread = lead.clip(0) * (weights[members] > 0).mean(axis=0)
-    by_stem: dict[str, str] = {}
-    for column in np.argsort(-spread, kind="stable")[: np.count_nonzero(spread)][:20]:
-        by_stem.setdefault(words[column].rstrip("s")[:5], words[column])
-    name = ", ".join(list(by_stem.values())[:NAME_WORDS]).capitalize() or "Miscellaneous"
-    numbered = (f"{name} ({number})" for number in range(2, len(taken) + 3))
-    return next(choice for choice in (name, *numbered) if choice not in taken)

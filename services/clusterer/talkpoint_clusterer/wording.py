@@ -13,7 +13,7 @@ LOCAL_NAME_SHARE = 0.01
 _LINK = re.compile(
     r"https?://\S+|\bwww\.\S+|\b[\w-]{1,63}\.(?:com|org|net|gov|ly|us|co|io|cz|eu)\b\S*", re.I
 )
-_PICTURES = re.compile("[\u2190-\u2bff\ufe0f\u200b-\u200d\U0001f000-\U0001faff]")
+_PICTURES = re.compile("[\u2190-\u2bff\ufe0f\u200b-\u200f\u2060\ufeff\U0001f000-\U0001faff]")
 _MENTION = re.compile(r"@\[\d+:\d+:([^\]]{1,100})\]")  # as Facebook stores a tagged page
 _OPENING = re.compile(
     r"""^(?:(?:(?!\#\d)[^\w$€£])+ | [#@](?!\d)\w+:?\s+(?=[#@A-Z]) | \d{1,2}[.)]\s
@@ -22,7 +22,7 @@ _OPENING = re.compile(
     | (?i:and,?|but,?|folks,|so,|yet|plus,|also,|however,|now,|right\ now,|in\ fact,
         |meanwhile,|instead,|that['’]s\ why|that\ is\ why|that['’]s\ because
         |unfortunately,|therefore,|sadly,|further(?:more)?,|moreover,|specifically,|additionally,
-        |(?:most\ )?importantly,|simply\ put,)\s)+""",
+        |lastly,|finally,|(?:most\ )?importantly,|simply\ put,)\s)+""",
     re.VERBOSE,
 )
 _CLOSING = re.compile(r"(?:\s#\w+){2,}\s*$|(?<=[.!])\s#\w+\s*$|[\s>:,;|*–—-]{1,20}$")
@@ -59,7 +59,7 @@ _PERSONAL = re.compile(r"\b(?:I|[Mm]y|me|[Yy]ou|[Yy]our)\b")
 def tidy(sentence: str) -> str:
     """Drop the links, emoji, hashtags and lead-ins around a sentence. Its words stay."""
     plain = _MENTION.sub(r"\1", html.unescape(sentence)).replace("**", "")
-    text = " ".join(_PICTURES.sub(" ", plain).split())
+    text = re.sub(r" (?=[,.](?: |$))", "", " ".join(_PICTURES.sub(" ", plain).split()))
     if (link := _LINK.search(text)) and not text[link.end() :].strip():
         text = text[: link.start()]
     text = re.sub(r"#(?!\d)", "", _CLOSING.sub("", _OPENING.sub("", text)))
