@@ -10,6 +10,7 @@ from rich.table import Table
 from talkpoint_core.contracts.api import Arguments, Result
 from talkpoint_core.contracts.gateway import Usage
 from talkpoint_core.contracts.outcomes import DiscoveryEstimate, DiscoveryResult, ImportResult
+from talkpoint_insights.formatting import counted
 
 SHOWN = 15
 
@@ -90,7 +91,7 @@ def show_arguments(catalogue: Arguments) -> None:
     top = sorted(catalogue.arguments, key=lambda argument: -argument.ads)[:SHOWN]
     show_table(["Ads", "Theme", "Argument"], [(f"{a.ads:,}", a.theme, a.text) for a in top])
     say(
-        f"{len(catalogue.arguments):,} arguments. {catalogue.ads_matched:,} of the "
+        f"{counted(len(catalogue.arguments), 'argument')}. {catalogue.ads_matched:,} of the "
         f"{catalogue.ads_with_text:,} ads with text match one at similarity "
         f"{catalogue.threshold or 'n/a'} or more."
     )
