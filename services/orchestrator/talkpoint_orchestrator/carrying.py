@@ -34,7 +34,7 @@ class Difference:
         if not (version := matches.earlier_version(connection, after)):
             return None
         before = catalogues.load(connection, after.project_id, version)
-        old, new = ({_rule(one): one for one in some.entries} for some in (before, after))
+        old, new = _by_rule(before), _by_rule(after)
         changed = [(old.get(rule) or new[rule]) for rule in old.keys() ^ new.keys()]
         if _settings(before) != _settings(after) or not 0 < len(changed) < len(new):
             return None
@@ -61,9 +61,13 @@ class Difference:
         }
 
 
-def _rule(entry: Entry) -> tuple[object, ...]:
-    argument = entry.argument
-    return argument.id, argument.theme, entry.threshold, entry.guarded, entry.vector.tobytes()
+def _by_rule(catalogue: Catalogue) -> dict[tuple[str, bytes], Entry]:
+    """Each entry, under all that the mapper is told of it."""
+    indexed = catalogue.index.arguments if catalogue.entries else []
+    return {
+        (argument.model_dump_json(), entry.vector.tobytes()): entry
+        for argument, entry in zip(indexed, catalogue.entries, strict=True)
+    }
 
 
 def _settings(catalogue: Catalogue) -> tuple[object, ...]:

@@ -85,7 +85,7 @@ async def _map_all(
 async def _tidy(rt: Runtime, catalogue: Catalogue, tidied: int) -> None:
     """Remove what earlier versions left. The previous index stays for requests still on it."""
     if catalogue.version > 1:
-        await rt.db.write(matches.drop_earlier, catalogue)
+        await rt.db.write(matches.drop_earlier, catalogue.project_id, catalogue.version)
         await rt.db.write(
             creatives.drop_other_passages, catalogue.project_id, catalogue.fingerprint
         )

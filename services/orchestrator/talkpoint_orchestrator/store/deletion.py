@@ -12,7 +12,7 @@ from talkpoint_core.errors import Conflict, NotFound
 from talkpoint_orchestrator.redaction import DELETED, Redaction, fold
 from talkpoint_orchestrator.review.store.tables import events, proposals
 from talkpoint_orchestrator.store import ads as ad_store
-from talkpoint_orchestrator.store import judgements, projects, tables
+from talkpoint_orchestrator.store import judgements, matches, projects, tables
 from talkpoint_orchestrator.store.jobs import ACTIVE
 from talkpoint_orchestrator.store.operations_tables import deletions, idempotent_requests
 from talkpoint_orchestrator.store.tables import ad_creatives, ads, creatives, jobs, metadata
@@ -89,8 +89,7 @@ def delete_ad(connection: Connection, project_id: int, ad_id: str) -> Redaction:
     earlier = earlier.where(tables.arguments.c.text.in_(redaction.quotes))
     if connection.execute(earlier.values(status="withdrawn", vector=b"", current_id=None)).rowcount:
         # Their matches no longer follow from them, so none may be carried over.
-        stale = tables.matches.delete().filter_by(project_id=project_id)
-        connection.execute(stale.where(tables.matches.c.version < project.catalogue_version))
+        matches.drop_earlier(connection, project_id, project.catalogue_version)
     for table in _of_projects():
         for name, values in (("ad_id", [ad_id]), ("creative_id", gone)):
             if name in table.c:

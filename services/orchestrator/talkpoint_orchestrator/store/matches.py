@@ -81,8 +81,8 @@ def earlier_version(connection: Connection, catalogue: Catalogue) -> int:
     return connection.scalar(oldest.where(_match.version < catalogue.version)) or 0
 
 
-def drop_earlier(connection: Connection, catalogue: Catalogue) -> None:
-    earlier = (_match.project_id == catalogue.project_id) & (_match.version < catalogue.version)
+def drop_earlier(connection: Connection, project_id: int, version: int) -> None:
+    earlier = (_match.project_id == project_id) & (_match.version < version)
     connection.execute(matches.delete().where(earlier))
 
 
